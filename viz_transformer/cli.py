@@ -1,0 +1,75 @@
+"""The `viz-transformer` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from . import __version__
+from .errors import InputError
+from .training.settings import Settings
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        options.run(options)
+    except InputError as error:
+        print(f"viz-transformer: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="viz-transformer", description="With no command, start the app.")
+    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--port", type=_port, help="where the app listens (default: 8501, or the next free port)")
+    parser.set_defaults(run=_serve)
+
+    about = "train a Chinese ↔ English translator; run the same line again to resume"
+    train = parser.add_subparsers(title="commands").add_parser("train", help=about, description=about)
+    train.set_defaults(run=_train)
+    train.add_argument("--pairs", type=Path, nargs="+", required=True, help="tab-separated Chinese and English")
+    train.add_argument("--out", type=Path, required=True, help="the model folder to make")
+    train.add_argument("--sentences", type=Path, nargs="+", default=[], help="unpaired text, to back-translate")
+    train.add_argument("--dev", type=Path, help="pairs to report BLEU on after each epoch")
+    train.add_argument("--device", choices=["cpu", "cuda"], help="default: cuda if there is a GPU, else cpu")
+    for setting in fields(Settings):
+        flag, meaning = "--" + setting.name.replace("_", "-"), setting.metadata["help"] + " (default: %(default)s)"
+        train.add_argument(flag, type=type(setting.default), default=setting.default, help=meaning, metavar="N")
+    return parser
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 1 to 65535")
+    return int(text)
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from .ui.server import serve
+
+    serve(options.port)
+
+
+def _train(options: argparse.Namespace) -> None:
+    from .training.corpus import read_pairs, read_sentences
+
+    settings = Settings(**{setting.name: getattr(options, setting.name) for setting in fields(Settings)})
+    pairs = [pair for path in options.pairs for pair in read_pairs(path)]
+    sentences = [sentence for path in options.sentences for sentence in read_sentences(path)]
+    dev = read_pairs(options.dev) if options.dev else []
+    print(f"Read {len(pairs):,} pairs and {len(sentences):,} sentences. The first pair: {' | '.join(pairs[0])}")
+
+    # On a CPU, torch keeps a kernel and its buffers for each batch shape: gigabytes, for no gain in speed.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
+    from .training.run import train
+
+    try:
+        train(pairs, options.out, settings, sentences=sentences, dev=dev, device=options.device)
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run the same command again to go on from the last finished epoch.")
+    print(f"Saved the model in {options.out}.")

@@ -1,0 +1,1 @@
+"""Between what people type and the token ids that the sample models read and write."""

@@ -1,0 +1,1 @@
+"""How `viz-transformer train` makes a translator: `corpus` → `examples` → `learner` → `run`."""

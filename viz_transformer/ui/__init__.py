@@ -1,0 +1,1 @@
+"""The Streamlit app: thin pages over the Python API. No other package imports Streamlit."""

@@ -1,0 +1,66 @@
+"""A visitor's view, as plain text values that the page's link mirrors."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ..locales import LANGUAGES, say
+from .presets import FIRST_VIEW
+
+LONGEST = 3000  # characters of one value; a server refuses a link much longer than that
+
+
+def follow() -> None:
+    """Take the view from the link: on arrival, and after the browser's Back or Forward."""
+    # A rerun that a control started may carry a link that is one change behind.
+    if st.session_state.pop("link_changed", False):
+        return
+    link = st.query_params.to_dict()
+    if "link" not in st.session_state or link != _shown():
+        browser = "zh" if (st.context.locale or "").lower().startswith("zh") else "en"
+        language = link["lang"] if link.get("lang") in LANGUAGES else browser
+        st.session_state.link = FIRST_VIEW | link | {"lang": language}
+
+
+def publish() -> None:
+    st.session_state.pop("link_changed", None)
+    if st.query_params.to_dict() != _shown():
+        st.query_params.from_dict(_shown())
+
+
+def values() -> dict[str, str]:
+    return st.session_state.link
+
+
+def update(**changes: object) -> None:
+    """None takes a value out."""
+    merged = values() | changes
+    st.session_state.link = {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def change(**changes: object) -> None:
+    """`update`, for a control's callback."""
+    update(**changes)
+    st.session_state.link_changed = True
+
+
+def bound(name: str, value: object, on_change: Callable[[Any], None] | None = None) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, and put its changes in the link."""
+    if st.session_state.get(name) != value:  # setting it needlessly would wipe what is being typed
+        st.session_state[name] = value
+    tell = on_change or (lambda new: change(**{name: new}))
+    return {"key": name, "on_change": lambda: tell(st.session_state[name])}
+
+
+def choice(name: str, options: tuple[str, ...]) -> str:
+    """The link's value if it is one of the options, or else the first option."""
+    return values()[name] if values().get(name) in options else options[0]
+
+
+def words(key: str, /, **details: object) -> str:
+    return say(values()["lang"], key, **details)
+
+
+def _shown() -> dict[str, str]:
+    return {name: value for name, value in values().items() if len(value) <= LONGEST}

@@ -1,0 +1,21 @@
+"""Text as HTML. Streamlit's own captions and alerts read Markdown, which would alter a user's text."""
+
+from html import escape
+
+
+def tag(name: str, text: str, **attributes: str) -> str:
+    """Write `class_` for class."""
+    written = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())
+    return f"<{name}{written}>{escape(text)}</{name}>"
+
+
+def message(text: str, role: str = "status") -> str:
+    return tag("p", text, class_="vt-message", role=role)
+
+
+def note(text: str) -> str:
+    return tag("p", text, class_="vt-note")
+
+
+def heading(text: str) -> str:
+    return tag("h3", text, class_="vt-heading")

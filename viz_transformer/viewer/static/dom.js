@@ -1,0 +1,28 @@
+// Building elements. Children are nodes or plain text, so a user's text is never read as markup.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node[name] = value;
+    else if (value !== undefined) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child || child === 0));
+  return node;
+}
+
+export const el = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const button = (label, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, label);
+
+/** Put details into a phrase's {gaps}. */
+export const say = (phrase, details) => phrase.replace(/\{(\w+)\}/g, (_, name) => details[name]);
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** The width in pixels of the widest text. */
+export function widest(texts, font) {
+  ruler.font = font;
+  return Math.max(...texts.map((text) => ruler.measureText(text).width));
+}

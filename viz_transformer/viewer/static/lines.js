@@ -1,0 +1,69 @@
+// The same weights as lines between two rows of tokens: keys above, queries below.
+
+import { el, svg, widest } from "./dom.js";
+
+export const FAINTEST = 0.02; // weaker lines could not be seen, and a long sentence has thousands
+
+export class Lines {
+  node = el("div", { class: "vt-canvas vt-lines" });
+
+  constructor({ preview, pin }) {
+    this.node.onpointermove = (event) => preview(this.cellAt(event));
+    this.node.onpointerleave = () => preview(null);
+    this.node.onclick = (event) => this.cellAt(event) && pin(this.cellAt(event));
+  }
+
+  draw(head) {
+    this.head = head;
+    const { fontSize, fontFamily } = getComputedStyle(this.node);
+    const size = parseFloat(fontSize) * 1.15;
+    const keys = head.keys.map((token) => token.label);
+    const queries = head.queries.map(({ label }, i) => (head.predictions[i] ? `${label} → ${head.predictions[i][0]}` : label));
+    const width = Math.max(this.node.clientWidth, size * 1.2 * Math.max(keys.length, queries.length));
+    const height = this.node.offsetHeight - (width > this.node.clientWidth ? 18 : 4);
+
+    const row = (labels, side, above) => {
+      const step = width / labels.length;
+      const longest = widest(labels, `600 ${size}px ${fontFamily}`);
+      const level = longest < step - 2;
+      const depth = 14 + (level ? size * 1.4 : longest);
+      const y = above ? depth : height - depth;
+      const x = (i) => (i + 0.5) * step;
+      const texts = labels.map((label, i) => {
+        const away = (above ? -1 : 1) * (level ? 8 + size / 2 : 8);
+        const transform = `translate(${x(i)} ${y + away}) rotate(${level ? 0 : -90})`;
+        const anchor = level ? "middle" : above ? "start" : "end";
+        return svg("text", { transform, "text-anchor": anchor, "font-size": size, [`data-${side}`]: i }, label);
+      });
+      return { x, y, texts };
+    };
+    const [top, bottom] = [row(keys, "key", true), row(queries, "query", false)];
+    this.ends = ({ query, key }) => ({ x1: bottom.x(query), y1: bottom.y, x2: top.x(key), y2: top.y });
+
+    this.fans = queries.map((_, query) => {
+      const lines = Array.from(head.stages.weights.row(query), (weight, key) => {
+        if (!(weight >= FAINTEST)) return null;
+        const look = { "stroke-width": 1.5 + 7 * weight, "stroke-opacity": 0.1 + 0.9 * weight };
+        return svg("line", { ...this.ends({ query, key }), ...look, "data-query": query, "data-key": key });
+      });
+      return svg("g", {}, lines);
+    });
+    this.chosen = svg("line", { class: "vt-chosen" });
+    this.node.replaceChildren(svg("svg", { width, height }, this.fans, this.chosen, top.texts, bottom.texts));
+  }
+
+  /** A line is its cell. A token stands for its strongest line. */
+  cellAt({ target }) {
+    const { query, key } = target.dataset;
+    if (query === undefined && key === undefined) return null;
+    const { weights } = this.head.stages;
+    const strongest = (values) => values.reduce((best, value, i) => (value > (values[best] || 0) ? i : best), 0);
+    const column = () => this.head.queries.map((_, i) => weights.row(i)[key]);
+    return { query: Number(query ?? strongest(column())), key: Number(key ?? strongest(weights.row(Number(query)))) };
+  }
+
+  mark(cell) {
+    this.fans.forEach((fan, query) => fan.classList.toggle("vt-lit", query === cell.query));
+    for (const [name, value] of Object.entries(this.ends(cell))) this.chosen.setAttribute(name, value);
+  }
+}
