@@ -48,9 +48,11 @@ def read_folder(folder: Path) -> Stored:
         if settings["format_version"] > FORMAT_VERSION:
             raise InputError("newer_folder", folder=folder, found=settings["format_version"], known=FORMAT_VERSION)
         config, trained_tokens = Config(**settings["model"]), int(settings["trained_tokens"])
-        module = Transformer(config)
+        with torch.device("meta"):  # shapes alone, so wrong sizes cost no memory
+            module = Transformer(config)
     with _reading(folder / "model.safetensors") as path:
-        module.load_state_dict(safetensors.torch.load_file(path))
+        weights = safetensors.torch.load(path.read_bytes())
+        module.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
         if not all(weight.sum().isfinite() for weight in module.parameters()):
             raise ValueError("some weights are NaN or infinite")
     with _reading(folder / "capitals.json") as path:

@@ -6,15 +6,19 @@ from ..locales import say
 from ..trace import Array, Head
 from .style import DIVERGING, HIDDEN, ROLES, SEQUENTIAL, Figure, packed, page_layout, token_axis
 
-MARKED_CELLS = 14  # a side; past that a tick or a cross no longer fits in a cell
+MARKED_CELLS = 18  # a side; past that a tick or a cross no longer fits in a cell
 
 
-def axes(head: Head, language: str, most: int | None = None) -> Figure:
+def axes(head: Head, language: str) -> Figure:
+    """A decoder's row names both the token that it reads and the one that it predicts."""
+    if not head.predicted_tokens:
+        return _axes(head, head.query_tokens, "figure.query", language)
+    rows = [f"{read} → {predicted}" for read, predicted in zip(head.query_tokens, head.predicted_tokens, strict=True)]
+    return _axes(head, rows, "figure.query_predicts", language)
+
+
+def _axes(head: Head, rows: list[str], title: str, language: str, most: int | None = None) -> Figure:
     """Keys run along the top and queries down the side, row 0 first, as in the matrix."""
-    rows, title = head.query_tokens, "figure.query"
-    if head.predicted_tokens:
-        rows = [f"{read} → {predicted}" for read, predicted in zip(rows, head.predicted_tokens, strict=True)]
-        title = "figure.query_predicts"
     across = token_axis(head.key_tokens, say(language, "figure.key"), most=most) | {"side": "top"}
     down = token_axis(rows, say(language, title), downwards=True, most=most)
     across["title"]["font"], down["title"]["font"] = {"color": ROLES["k"]}, {"color": ROLES["q"]}
@@ -38,14 +42,13 @@ def stage_maps(head: Head) -> dict[str, Figure]:
 
 
 def mask_figure(head: Head, language: str) -> Figure:
-    grid = _heatmap(head.visible, [[0, HIDDEN], SEQUENTIAL[-1]], 0, 1)
+    grid = _heatmap(head.visible, [[0, HIDDEN], [1, SEQUENTIAL[-2][1]]], 0, 1)
     grid.update(hoverinfo="x+y")
     if max(head.visible.shape) <= MARKED_CELLS:
         marks = np.where(head.visible, "✓", "✕").tolist()
-        grid.update(xgap=2, ygap=2, text=marks, texttemplate="%{text}", textfont={"size": 15})
-    layout = page_layout(**axes(head, language, most=20))
-    layout["xaxis"].update(constrain="domain")
-    layout["yaxis"].update(scaleanchor="x", constrain="domain", constraintoward="top")
+        grid.update(xgap=2, ygap=2, text=marks, texttemplate="%{text}", textfont={"size": 13})
+    layout = page_layout(**_axes(head, head.query_tokens, "figure.query", language, most=MARKED_CELLS))
+    layout["margin"].update(l=60, t=100)  # so that masks side by side start at one height
     return {"data": [grid], "layout": layout}
 
 

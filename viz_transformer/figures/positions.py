@@ -27,8 +27,11 @@ def position_curves(stream: Stream, dimensions: Sequence[int], language: str) ->
         }
         for dimension in dimensions
     ]
+    across = token_axis(_numbered(stream), say(language, "figure.position"), most=20)
+    if max(map(len, stream.labels)) == 1:  # single characters stand upright, under their positions
+        across.update(tickangle=0, ticktext=[text.replace(" ", "<br>", 1) for text in across["ticktext"]])
     layout = page_layout(
-        xaxis=token_axis(_numbered(stream), say(language, "figure.position"), most=20),
+        xaxis=across,
         yaxis={"title": {"text": say(language, "figure.added_value")}},
         showlegend=True,
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.01, "font": {"size": 15}},

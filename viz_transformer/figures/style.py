@@ -16,7 +16,7 @@ ROLES = {"q": "#0a7cc4", "k": "#d55e00", "v": "#009468"}
 SERIES = ["#6d4aff", "#d99000", "#cc79a7", "#3aa5dd", "#808090"]
 
 # The scales fade into the page, not into white, so that they suit a light and a dark one alike.
-SEQUENTIAL = [[at, f"rgba(101,66,250,{alpha})"] for at, alpha in [(0, 0.05), (0.1, 0.22), (0.4, 0.6), (1, 1)]]
+SEQUENTIAL = [[at, f"rgba(101,66,250,{alpha})"] for at, alpha in [(0, 0.05), (0.1, 0.25), (0.4, 0.62), (1, 1)]]
 DIVERGING = [
     [0, "rgba(184,112,0,1)"],
     [0.5, "rgba(184,112,0,0.03)"],
@@ -51,6 +51,8 @@ def token_axis(labels: Sequence[str], title: str, *, downwards: bool = False, mo
         "showgrid": False,
         "zeroline": False,
         "ticks": "",
+        # Chinese is hard to read on its side, and one character always fits.
+        **({"tickangle": 0} if max(map(len, labels)) == 1 else {}),
     }
 
 
@@ -58,6 +60,6 @@ def page_layout(**layout: Any) -> Figure:
     """For a figure that stands on a page by itself, in type that a back row can read."""
     for name in ("xaxis", "yaxis"):
         axis = layout[name]
-        axis.update(automargin=True, tickfont={"size": 16})
+        axis.update(automargin=True, tickfont={"size": 15})
         axis["title"].setdefault("font", {})["size"] = 15
     return {"margin": {"l": 10, "r": 10, "t": 10, "b": 10}, "hoverlabel": {"font": {"size": 15}}, **layout}

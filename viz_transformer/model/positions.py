@@ -10,7 +10,8 @@ class ScaledEmbedding(nn.Embedding):
     """One learned row for each token, times √d_model."""
 
     def reset_parameters(self) -> None:
-        nn.init.normal_(self.weight, std=self.embedding_dim**-0.5)
+        if not self.weight.is_meta:  # a model that is about to be loaded has no numbers to set
+            nn.init.normal_(self.weight, std=self.embedding_dim**-0.5)
 
     def forward(self, ids: Tensor) -> Tensor:
         # The rows are small, to suit the output layer that shares them. Unscaled, the position

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
 import regex
 
@@ -32,7 +31,10 @@ def learn_capitals(sentences: Iterable[str]) -> dict[str, str]:
     for sentence in sentences:
         for clause in regex.split(r'[.?!"]', sentence):
             words = _WORD.findall(clause)[1:]  # the first word has a capital whatever it is
-            for form in [*words, *map(" ".join, pairwise(words))]:
+            # The "in New" of "in New York" says nothing about "in new shoes".
+            triples = zip(words, words[1:], [*words[2:], ""], strict=False)
+            couples = [f"{one} {two}" for one, two, three in triples if not (one.islower() and three.istitle())]
+            for form in [*words, *couples]:
                 forms[form.lower()][form] += 1
     usual = {lower: seen.most_common(1)[0][0] for lower, seen in sorted(forms.items()) if seen.total() >= 3}
     single = {lower: form for lower, form in usual.items() if " " not in lower and form != lower}

@@ -9,7 +9,9 @@ from .examples import Example, example
 from .learner import Learner
 
 
-def back_translate(learner: Learner, vocabulary: Vocabulary, texts: Sequence[str], language: str, *, forward: bool) -> list[Example]:
+def back_translate(
+    learner: Learner, vocabulary: Vocabulary, texts: Sequence[str], language: str, *, forward: bool
+) -> list[Example]:
     """Examples that lead from the model's translation back to each real sentence.
 
     With `forward`, they also lead from the real sentence to the translation, which helps

@@ -14,7 +14,9 @@ from .server import assets_url
 @st.cache_resource(show_spinner=False)
 def _component() -> Any:
     # Streamlit runs this from a blob, where only a whole address can be imported.
-    loader = f'const viewer = await import(location.origin + "{assets_url()}/streamlit.js");\nexport default viewer.default;'
+    loader = (
+        f'const viewer = await import(location.origin + "{assets_url()}/streamlit.js");\nexport default viewer.default;'
+    )
     return st.components.v2.component("viewer", js=loader, isolate_styles=False)
 
 

@@ -23,7 +23,7 @@ def page() -> None:
     else:
         tab = link.choice("tab", tuple(TABS))
         labels = {name: words(f"home.{name}") for name in TABS}
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", key="reading"):
             st.html(reading.as_html(trace))
             st.segmented_control(
                 words("home.show"),
@@ -61,7 +61,9 @@ def _controls() -> None:
                 autocomplete="off",
                 width=460,
                 **link.bound(
-                    "target", view.get("target", ""), lambda text: link.change(target=text or None, query=None, key=None)
+                    "target",
+                    view.get("target", ""),
+                    lambda text: link.change(target=text or None, query=None, key=None),
                 ),
             )
         st.selectbox(

@@ -23,7 +23,9 @@ def as_html(trace: Trace) -> str:
 def _chip(token: Token) -> str:
     hint = words("reading.token_hint", raw=token.raw, id=token.id)
     if token.added:
-        return f'<span class="vt-added">{tag("bdi", token.label, title=hint)}{tag("small", words("reading.added"))}</span>'
+        return (
+            f'<span class="vt-added">{tag("bdi", token.label, title=hint)}{tag("small", words("reading.added"))}</span>'
+        )
     return tag("span", token.label, title=hint, class_="vt-unknown" if token.unknown else "")
 
 

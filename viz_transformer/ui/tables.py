@@ -34,9 +34,18 @@ def show(trace: Trace) -> None:
         on_click="ignore",
         type="primary",
     )
-    st.html(markup.note(words("tables.shape", **{
-        "rows": len(frame), "columns": len(frame.columns),
-        "down": words(f"tables.{frame.index.name}"), "across": words(f"tables.{frame.columns.name}"),
-    })))
+    st.html(
+        markup.note(
+            words(
+                "tables.shape",
+                **{
+                    "rows": len(frame),
+                    "columns": len(frame.columns),
+                    "down": words(f"tables.{frame.index.name}"),
+                    "across": words(f"tables.{frame.columns.name}"),
+                },
+            )
+        )
+    )
     shown = frame.rename(columns=str).rename_axis(index=words(f"tables.{frame.index.name}"))
     st.dataframe(shown, height=min(455, 38 + 35 * len(frame)))

@@ -69,4 +69,6 @@ def _sums(head: Head) -> dict[str, Any]:
 
 
 def _origins(head: Head) -> dict[str, Any]:
-    return {name: {part: packed(array) for part, array in vars(made).items()} for name, made in head.projections.items()}
+    return {
+        name: {part: packed(array) for part, array in vars(made).items()} for name, made in head.projections.items()
+    }

@@ -35,7 +35,9 @@ class View:
         if query is None or key is None:
             query = key = None
         stage = wish["stage"] if wish.get("stage") in (STAGES if head.explained else STAGES[-2:]) else cls.stage
-        return cls(kind, head.layer, head.head, query, key, stage, index("step", STEPS + 1) or None, index("origin", 2) or None)
+        return cls(
+            kind, head.layer, head.head, query, key, stage, index("step", STEPS + 1) or None, index("origin", 2) or None
+        )
 
     def of(self, trace: Trace) -> Head:
         return trace.head(self.layer, self.head, self.kind)

@@ -1,6 +1,7 @@
 // The panel beside the heatmap: which cell it is about, and its steps, all at once or one at a time.
 
 import { button, el, say } from "./dom.js";
+import { isMasked } from "./numbers.js";
 import { STEPS } from "./steps.js";
 
 export class Arithmetic {
@@ -31,6 +32,7 @@ export class Arithmetic {
     this.words = words;
     this.drawHeading(head, view, cell);
     this.drawControls(head.sums && view.step, Boolean(head.sums));
+    this.steps.classList.toggle("vt-stepping", Boolean(view.step));
     this.steps.replaceChildren(...(head.sums ? this.write(head, view, cell) : [el("p", {}, words.steps_unknown)]));
     Object.assign(this.node.dataset, { testid: "arithmetic", query: cell.query, key: cell.key });
   }
@@ -41,7 +43,8 @@ export class Arithmetic {
       el("b", { class: `vt-chip vt-${role}`, title: say(words.token_hint, { ...token, position }) }, token.label);
     const pinned = view.query === query && view.key === key;
     const unpin = button(`${words.pinned} ✕`, () => this.change({ query: null, key: null }), { title: words.unpin });
-    const pair = [chip("q", head.queries[query], query), el("span", {}, words.looks_at), chip("k", head.keys[key], key)];
+    const verb = isMasked(head.stages.weights.row(query)[key]) ? words.cannot_see : words.looks_at;
+    const pair = [chip("q", head.queries[query], query), el("span", {}, verb), chip("k", head.keys[key], key)];
     this.heading.replaceChildren(...pair, pinned ? unpin : "");
 
     const [next, probability, likeliest] = head.predictions[query] ?? [];
@@ -52,7 +55,10 @@ export class Arithmetic {
   /** Rebuilt only when they change, so that a button keeps the focus and can be pressed again. */
   drawControls(step, available) {
     const { words } = this;
-    const go = (to) => this.change({ step: to, stage: to ? STEPS[to - 1].stage : "weights" });
+    const go = (to) => {
+      this.change({ step: to, stage: to ? STEPS[to - 1].stage : "weights" });
+      this.steps.querySelector(".vt-now")?.scrollIntoView({ block: "nearest" });
+    };
     const shape = `${available}/${Boolean(step)}/${words.next_step}`;
     this.step = step;
     if (shape !== this.shape) {

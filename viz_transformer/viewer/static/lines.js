@@ -31,9 +31,9 @@ export class Lines {
       const x = (i) => (i + 0.5) * step;
       const texts = labels.map((label, i) => {
         const away = (above ? -1 : 1) * (level ? 8 + size / 2 : 8);
-        const transform = `translate(${x(i)} ${y + away}) rotate(${level ? 0 : -90})`;
-        const anchor = level ? "middle" : above ? "start" : "end";
-        return svg("text", { transform, "text-anchor": anchor, "font-size": size, [`data-${side}`]: i }, label);
+        // Vertical writing turns words on their side and keeps Chinese characters upright.
+        const style = level ? "text-anchor: middle" : `writing-mode: vertical-rl; text-anchor: ${above ? "end" : "start"}`;
+        return svg("text", { x: x(i), y: y + away, style, "font-size": size, [`data-${side}`]: i }, label);
       });
       return { x, y, texts };
     };

@@ -1,0 +1,30 @@
+import pytest
+import torch
+from hypothesis import settings
+
+import viz_transformer as vt
+from viz_transformer.model import Config, Transformer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def translator():
+    return vt.load("translator")
+
+
+@pytest.fixture(scope="session")
+def trace(translator):
+    return translator.trace("我喜欢猫。")
+
+
+@pytest.fixture
+def small():
+    """A small untrained Transformer, in which no bias is zero and no norm is the identity."""
+    torch.manual_seed(0)
+    module = Transformer(Config(50, width=32, heads=4, encoder_layers=2, decoder_layers=2, feed_forward_width=48))
+    for parameter in module.parameters():
+        parameter.data += 0.05 * torch.randn_like(parameter)
+    return module.eval().requires_grad_(False)
