@@ -47,7 +47,9 @@ def main():
             page.get_by_test_id("arithmetic").wait_for()
             enter(page, "warm up")
             for texts in SENTENCES.values():
-                bare, traced = (median(in_python(run, text) for text in texts) for run in (model.translate, model.trace))
+                bare, traced = (
+                    median(in_python(run, text) for text in texts) for run in (model.translate, model.trace)
+                )
                 typed = median(enter(page, text) for text in texts)
                 switched = median(another_head(page, number) for number in [*range(1, 8), 0])
                 page.mouse.move(*cell_centre(page, 2, 2, (5, 5)))

@@ -5,6 +5,9 @@ from hypothesis import settings
 import viz_transformer as vt
 from viz_transformer.model import Config, Transformer
 
+from . import families
+from .mock_hub import MockHub
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
@@ -18,6 +21,19 @@ def translator():
 @pytest.fixture(scope="session")
 def trace(translator):
     return translator.trace("我喜欢猫。")
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """The folder of a tiny random model of a family, with a tokenizer."""
+    root = tmp_path_factory.mktemp("models")
+    return lambda family: root / family if (root / family).exists() else families.save(family, root / family)
+
+
+@pytest.fixture(scope="session")
+def hub(saved):
+    with MockHub(saved) as running:
+        yield running
 
 
 @pytest.fixture

@@ -62,7 +62,7 @@ def test_sizes_that_do_not_fit_the_weights_are_refused(folder, change):
         vt.load(folder)
 
 
-@pytest.mark.parametrize("name", ["", "a b c", "x" * 5000, "a\0b"])
+@pytest.mark.parametrize("name", ["", "a b c", "x" * 5000, "a\0b", "./nowhere"])
 def test_an_unknown_name_lists_the_samples(name):
     with pytest.raises(vt.InputError, match="translator"):
         vt.load(name)

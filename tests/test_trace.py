@@ -26,14 +26,16 @@ def test_the_shown_steps_end_at_the_models_numbers(trace):
         np.testing.assert_allclose(head.weights, weights, atol=1e-5)
         np.testing.assert_allclose(head.output, head.weights @ head.v, atol=1e-5)
         for name in "qkv":
-            made = head.projections[name]
+            made = head.origin(name).projection
             np.testing.assert_allclose(made.x @ made.weight + made.bias, getattr(head, name), atol=1e-4)
 
 
 def test_the_first_layer_reads_embeddings_plus_positions(trace):
     for side, stream in trace.streams.items():
         np.testing.assert_allclose(stream.positions, sinusoids(torch.arange(len(stream.tokens)), 256))
-        np.testing.assert_allclose(trace.head(0, 0, side).projections["q"].x, stream.embeddings + stream.positions)
+        np.testing.assert_allclose(
+            trace.head(0, 0, side).origin("q").projection.x, stream.embeddings + stream.positions
+        )
 
 
 def test_only_the_decoder_is_masked(trace):
@@ -72,7 +74,7 @@ def test_a_trace_is_frozen(trace):
     with pytest.raises(dataclasses.FrozenInstanceError):
         trace.output_text = ""
     with pytest.raises(ValueError, match="read-only"):
-        trace.heads()[0].projections["q"].weight[0, 0] = 1
+        trace.heads()[0].weights[0, 0] = 1
 
 
 def test_threads_that_share_a_model_get_their_own_runs(translator):

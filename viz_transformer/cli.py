@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 
-from . import __version__
+from . import __version__, load
 from .errors import InputError
+from .limits import check_options
+from .locales import LANGUAGES
 from .training.settings import Settings
 
 
@@ -28,8 +30,30 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--port", type=_port, help="where the app listens (default: 8501, or the next free port)")
     parser.set_defaults(run=_serve)
 
-    about = "train a Chinese ↔ English translator; run the same line again to resume"
-    train = parser.add_subparsers(title="commands").add_parser("train", help=about, description=about)
+    commands = parser.add_subparsers(title="commands")
+    for name, about, describe in [
+        ("export", "save a sentence's heads and arithmetic as one HTML file that works offline", _export_options),
+        ("train", "train a Chinese ↔ English translator; run the same line again to resume", _train_options),
+    ]:
+        describe(commands.add_parser(name, help=about, description=about))
+    return parser
+
+
+def _export_options(export: argparse.ArgumentParser) -> None:
+    export.set_defaults(run=_export)
+    export.add_argument("text", help="the sentence")
+    export.add_argument("-o", "--out", type=Path, required=True, help="the HTML file to write")
+    export.add_argument("--model", default="translator", help="a sample, a folder or a Hugging Face id")
+    export.add_argument("--target", help="the text that an encoder-decoder's decoder must read")
+    export.add_argument("--pair", help="a second sentence, for an encoder such as BERT")
+    export.add_argument("--generate", type=int, metavar="N", help="let the model write up to N tokens")
+    export.add_argument("--kinds", nargs="+", choices=["encoder", "decoder", "cross"], help="keep only these")
+    export.add_argument("--layers", type=int, nargs="+", metavar="N", help="keep only these, counting from 0")
+    export.add_argument("--heads", type=int, nargs="+", metavar="N", help="keep only these, counting from 0")
+    export.add_argument("--lang", choices=list(LANGUAGES), default="en", help="of the file's interface")
+
+
+def _train_options(train: argparse.ArgumentParser) -> None:
     train.set_defaults(run=_train)
     train.add_argument("--pairs", type=Path, nargs="+", required=True, help="tab-separated Chinese and English")
     train.add_argument("--out", type=Path, required=True, help="the model folder to make")
@@ -39,7 +63,6 @@ def _parser() -> argparse.ArgumentParser:
     for setting in fields(Settings):
         flag, meaning = "--" + setting.name.replace("_", "-"), setting.metadata["help"] + " (default: %(default)s)"
         train.add_argument(flag, type=type(setting.default), default=setting.default, help=meaning, metavar="N")
-    return parser
 
 
 def _port(text: str) -> int:
@@ -52,6 +75,15 @@ def _serve(options: argparse.Namespace) -> None:
     from .ui.server import serve
 
     serve(options.port)
+
+
+def _export(options: argparse.Namespace) -> None:
+    model = load(options.model)
+    given = {name: value for name in ("target", "pair", "generate") if (value := getattr(options, name))}
+    check_options(given, model.options)
+    trace = model.trace(options.text, **given)
+    trace.save_html(options.out, language=options.lang, kinds=options.kinds, layers=options.layers, heads=options.heads)
+    print(f"Saved {options.out} ({options.out.stat().st_size / 1e6:.1f} MB).")
 
 
 def _train(options: argparse.Namespace) -> None:

@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from .locales import say
+from .locales import LANGUAGES, say
 
 
 class InputError(ValueError):
@@ -16,3 +16,8 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return self.message("en")
+
+
+def check_language(language: str) -> None:
+    if language not in LANGUAGES:
+        raise InputError("no_such_language", name=language, names=", ".join(LANGUAGES))

@@ -1,14 +1,28 @@
-"""From a name or a folder to a model that can be traced."""
+"""From a name, a folder or a Hugging Face id to a model that can be traced.
 
+The imports are inside the functions: torch takes a second, and `transformers` several, which
+`--help` and the samples need not wait for.
+"""
+
+import json
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from .errors import InputError
 from .paths import SAMPLES
+from .trace import Trace
 
-if TYPE_CHECKING:
-    from .translator import Translator
+
+class Model(Protocol):
+    module: Any  # the torch module
+    family: str  # "translator", "encoder", "decoder" or "encoder-decoder"
+    options: tuple[str, ...]  # what `trace` takes beside the text
+    max_tokens: int
+
+    @property
+    def trace(self) -> Callable[..., Trace]: ...
 
 
 def samples() -> list[str]:
@@ -16,13 +30,32 @@ def samples() -> list[str]:
     return sorted(config.parent.name for config in SAMPLES.glob("*/config.json"))
 
 
-def load(name: str | os.PathLike[str]) -> "Translator":
-    """Open a sample by its name, or a folder that `viz-transformer train` wrote."""
+def load(name: str | os.PathLike[str], *, download: bool = True) -> Model:
+    """Open a sample, a model folder or a Hugging Face id. An id in the cache needs no network."""
+    name = os.fspath(name)
     folder = SAMPLES / name if name in samples() else Path(os.path.expanduser(name))
-    if not os.fspath(name) or not os.path.isdir(folder):
-        raise InputError("unknown_model", name=os.fspath(name)[:200], samples=", ".join(samples()))
-    # torch takes a second to import, which `import viz_transformer` and `--help` need not wait for.
+    if not (name and os.path.isdir(folder)):
+        from .pretrained import hub
+
+        if not hub.is_id(name):
+            raise InputError("unknown_model", name=name[:200], samples=", ".join(samples()))
+        if not (cached := hub.cached(name)) and not download:
+            raise InputError("not_downloaded", name=name)
+        folder = cached or hub.download(name)
+
+    if _is_pretrained(folder):
+        from .pretrained.opening import open_folder
+
+        return open_folder(folder, name)
+
     from .folder import read_folder
     from .translator import Translator
 
     return Translator(read_folder(folder))
+
+
+def _is_pretrained(folder: Path) -> bool:
+    try:
+        return "model_type" in json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError, TypeError):
+        return False  # `read_folder` says what is wrong with it

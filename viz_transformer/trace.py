@@ -1,117 +1,28 @@
 """One run of a model, frozen: the only thing that passes from models to pictures."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from numpy.typing import NDArray
+import numpy as np
 
-from . import arithmetic
 from .errors import InputError
+from .head import Head
+from .tokens import Guess, Stream
 
-Array = NDArray[Any]
-
-
-@dataclass(frozen=True)
-class Token:
-    label: str  # for people to read
-    raw: str  # as the tokenizer spells it
-    id: int
-    added: bool = False  # put in by the model's reader, not typed
-    unknown: bool = False  # stands for text that the model has no token for
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """What follows one decoder position."""
-
-    token: Token  # the next token of the translation
-    probability: float  # that the model gave it
-    likeliest: Token  # the model's own choice, which differs only in a forced translation
-
-
-@dataclass(frozen=True, eq=False)
-class Stream:
-    """The tokens that enter the encoder or the decoder, and the vectors that they start as."""
-
-    tokens: tuple[Token, ...]
-    embeddings: Array = field(repr=False)  # (token, width), already times √width
-    positions: Array = field(repr=False)  # (token, width), added to the embeddings
-    predictions: tuple[Prediction, ...] = ()
-
-    @property
-    def labels(self) -> list[str]:
-        return [token.label for token in self.tokens]
-
-    @property
-    def predicted_labels(self) -> list[str]:
-        return [prediction.token.label for prediction in self.predictions]
-
-
-@dataclass(frozen=True, eq=False)
-class Projection:
-    """How q, k or v was made: x · weight + bias."""
-
-    x: Array  # (token, width)
-    weight: Array  # (width, dim)
-    bias: Array  # (dim,)
-
-
-@dataclass(frozen=True, eq=False)
-class Head:
-    """One head of one layer. Its arrays are read-only, and rows are queries."""
-
-    kind: str  # "encoder", "decoder" or "cross"
-    layer: int
-    head: int
-    queries: Stream = field(repr=False)
-    keys: Stream = field(repr=False)
-    q: Array = field(repr=False)  # (query, dim)
-    k: Array = field(repr=False)  # (key, dim)
-    v: Array = field(repr=False)  # (key, dim)
-    scale: float = field(repr=False)  # what the scores were multiplied by
-    visible: Array = field(repr=False)  # (query, key); True = may attend
-    weights: Array = field(repr=False)  # (query, key), as the model multiplied them with v
-    output: Array = field(repr=False)  # (query, dim)
-    projections: Mapping[str, Projection] = field(repr=False)  # by "q", "k" and "v"
-
-    @property
-    def query_tokens(self) -> list[str]:
-        """The token read at each row."""
-        return self.queries.labels
-
-    @property
-    def key_tokens(self) -> list[str]:
-        return self.keys.labels
-
-    @property
-    def predicted_tokens(self) -> list[str]:
-        """The token that each row goes on to predict. Empty in the encoder, which predicts nothing."""
-        return self.queries.predicted_labels
-
-    @property
-    def steps(self) -> arithmetic.Steps:
-        """Every stage from q and k to the weights. Derived when asked for, so a trace stays small."""
-        return arithmetic.derive(self.q, self.k, self.scale, self.visible)
-
-    @property
-    def scores(self) -> Array:
-        """q·kᵀ"""
-        return self.steps.scores
-
-    @cached_property
-    def explained(self) -> bool:
-        """Whether `steps` ends at the model's own weights. If not, only `weights` may be shown."""
-        return self.steps.ends_at(self.weights)
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
     text: str
-    output_text: str
-    streams: Mapping[str, Stream] = field(repr=False)  # by "encoder" and "decoder"
+    streams: Mapping[str, Stream] = field(repr=False)  # by "encoder" and "decoder", as the model has them
     all_heads: tuple[Head, ...] = field(repr=False)
+    output_text: str = ""
+    output_kind: str = field(default="output", repr=False)  # or "translation", or "continuation"
+    guesses: tuple[Guess, ...] = field(default=(), repr=False)
     forced: bool = False  # the decoder was given its text
     cut_short: bool = False  # the model never wrote its end token
     lost: tuple[str, ...] = ()  # spans of text that became unknown tokens
@@ -123,14 +34,27 @@ class Trace:
 
     @property
     def longer_than_trained(self) -> bool:
-        typed = max(sum(not token.added for token in stream.tokens) for stream in self.streams.values())
-        return self.trained_tokens is not None and typed > self.trained_tokens
+        typed = (sum(not token.added for token in stream.tokens) for stream in self.streams.values())
+        return self.trained_tokens is not None and max(typed) > self.trained_tokens
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds, apart from the model's own weights."""
+        inputs = sum(head.q.nbytes for head in self.all_heads)  # a layer's input is about as wide as its Q
+        return inputs + sum(a.nbytes for h in self.all_heads for a in (h.q, h.k, h.v, h.weights, h.output))
 
     def heads(self, kind: str | None = None) -> list[Head]:
         """Every head, or those of one kind, by kind, layer and head."""
         if kind is not None and kind not in self.kinds:
             raise InputError("no_such_kind", kind=kind, kinds=", ".join(self.kinds))
         return [head for head in self.all_heads if kind in (None, head.kind)]
+
+    def layers(self, kind: str | None = None) -> list[list[Head]]:
+        """The same heads, in a list for each layer."""
+        layers: dict[tuple[str, int], list[Head]] = {}
+        for head in self.heads(kind):
+            layers.setdefault((head.kind, head.layer), []).append(head)
+        return list(layers.values())
 
     def head(self, layer: int, head: int, kind: str | None = None) -> Head:
         """Layers and heads count from 0. `kind` may be left out if there is only one."""
@@ -141,3 +65,60 @@ class Trace:
             if (candidate.layer, candidate.head) == (layer, head):
                 return candidate
         raise InputError("no_such_head", layer=layer, head=head, last_layer=heads[-1].layer, last_head=heads[-1].head)
+
+    def sharing(self, head: Head) -> tuple[int, list[int]]:
+        """The number of the key/value head that `head` reads, and all the heads of its layer that read it."""
+        groups: list[list[Head]] = []
+        for other in self.heads(head.kind):
+            if other.layer == head.layer:
+                if groups and _same_keys_and_values(groups[-1][0], other):
+                    groups[-1].append(other)
+                else:
+                    groups.append([other])
+        return next((number, [h.head for h in group]) for number, group in enumerate(groups) if head in group)
+
+    def select(
+        self,
+        *,
+        kinds: Collection[str] | None = None,
+        layers: Collection[int] | None = None,
+        heads: Collection[int] | None = None,
+    ) -> list[Head]:
+        """The heads that match all that is given."""
+        chosen = list(self.all_heads)
+        for name, wanted in {"kind": kinds, "layer": layers, "head": heads}.items():
+            if wanted is not None:
+                wanted = [wanted] if isinstance(wanted, str | int) else list(wanted)
+                known = list(dict.fromkeys(getattr(head, name) for head in chosen))
+                if not wanted or set(wanted) - set(known):
+                    raise InputError("nothing_selected", name=name, wanted=wanted, known=", ".join(map(str, known)))
+                chosen = [head for head in chosen if getattr(head, name) in wanted]
+        return chosen
+
+    # Ways out. Each imports its own machinery, which a trace does not otherwise need.
+
+    def to_frame(self, **selection: Any) -> "pd.DataFrame":
+        """A row for each head, query and key. Takes the arguments of `select`."""
+        from .tables import tidy
+
+        return tidy(self.select(**selection))
+
+    def save_html(self, path: str | os.PathLike[str], *, language: str = "en", **selection: Any) -> None:
+        """One file that holds the viewer and works offline. Takes the arguments of `select`."""
+        from .viewer.export import save_html
+
+        save_html(self, self.select(**selection), path, language)
+
+    def widget(self, language: str = "en") -> Any:
+        """The live viewer, for Jupyter."""
+        from .viewer.notebook import Widget
+
+        return Widget(self, language)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        bundle, metadata = self.widget()._repr_mimebundle_(**options)
+        return bundle | {"text/plain": repr(self)}, metadata
+
+
+def _same_keys_and_values(one: Head, other: Head) -> bool:
+    return np.array_equal(one.k, other.k) and np.array_equal(one.v, other.v)

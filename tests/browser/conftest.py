@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from .harness import NO_BROWSER, ROOT, launch, serving
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=12_000)
 
 
 @pytest.fixture(scope="session")
@@ -25,10 +25,11 @@ def server_log(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def app(browser, server_log):
-    """Started from another directory, where only the settings beside app.py can apply."""
+def app(browser, server_log, hub):
+    """Started from another directory, where only the settings beside app.py can apply, and with the mock hub."""
     command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.port"]
-    with serving(command, server_log, cwd=server_log.parent) as url:
+    settings = os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(server_log.parent / "cache")}
+    with serving(command, server_log, cwd=server_log.parent, env=settings) as url:
         yield url
 
 

@@ -55,5 +55,5 @@ def _answers(url):
 
 
 def cell_centre(page, query, key, shape):
-    box = page.locator("[data-testid=heatmap] .nsewdrag").bounding_box()
+    box = page.locator("[data-testid=heatmap] .vt-box").bounding_box()
     return box["x"] + (key + 0.5) * box["width"] / shape[1], box["y"] + (query + 0.5) * box["height"] / shape[0]

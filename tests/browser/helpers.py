@@ -55,8 +55,8 @@ def shown_totals(page):
     return {name: number(texts[-1]) for name, texts in sums}
 
 
-def ticks(page, axis):
-    return page.locator(f"[data-testid=heatmap] .{axis}tick text").all_text_contents()
+def labels(page, side):
+    return page.locator(f"[data-labels={side}] span").all_text_contents()
 
 
 def overflow(page):

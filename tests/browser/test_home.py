@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import viz_transformer as vt
 
-from .helpers import choose_head, expect_drawn, field, link_of, submit, ticks
+from .helpers import choose_head, expect_drawn, field, labels, link_of, submit
 
 
 def test_an_example_is_there_before_anything_is_typed_and_typing_replaces_it(visit, translator):
@@ -58,7 +58,7 @@ def test_positions_masks_and_tables_are_one_click_away(visit, trace):
     assert download.value.path().read_bytes() == vt.to_csv(vt.table(trace.head(2, 4, "decoder")))
     page.get_by_role("radio", name="Attention").click()
     expect(page.get_by_test_id("heatmap")).to_have_attribute("data-head", "4")
-    assert ticks(page, "x") == trace.head(2, 4, "decoder").key_tokens
+    assert labels(page, "keys") == trace.head(2, 4, "decoder").key_tokens
 
 
 def test_text_stays_text(visit):
@@ -67,7 +67,7 @@ def test_text_stays_text(visit):
     expect_drawn(page, text)
     expect(page.get_by_test_id("translation")).to_have_text(text)
     expect(page.get_by_role("status").first).to_contain_text("“<”")
-    assert ticks(page, "x")[0] == "<zh>"
+    assert labels(page, "keys")[0] == "<zh>"
     expect(visit(ready="[role=alert]", model=text).get_by_role("alert")).to_contain_text(text)
 
 
@@ -110,7 +110,7 @@ def test_visitors_see_only_their_own_run_also_after_an_interrupted_one(visit):
     submit(first, "早上好。")
     expect_drawn(first, "早上好。")
     expect_drawn(second, "Good night.")
-    assert (ticks(first, "x"), ticks(second, "x")) == (list("早上好。"), ["good", "night", "."])
+    assert (labels(first, "keys"), labels(second, "keys")) == (list("早上好。"), ["good", "night", "."])
 
 
 def test_the_server_listens_on_one_loopback_address_and_logs_nothing_odd(visit, app, server_log):

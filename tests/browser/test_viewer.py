@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .harness import cell_centre
-from .helpers import choose_head, link_of, number, overflow, point_at, shown_totals, ticks
+from .helpers import choose_head, labels, link_of, number, overflow, point_at, shown_totals
 
 SENTENCE = "她昨天在商店买了两本书。"
 
@@ -96,11 +96,13 @@ def test_quick_clicks_end_on_the_last_head(visit):
 def test_every_token_keeps_its_own_place_with_row_0_on_top(visit, translator, text):
     page = visit(text=text, kind="encoder")
     tokens = translator.trace(text).heads()[0].key_tokens
-    assert ticks(page, "x") == ticks(page, "y") == tokens
-    heights = page.locator(".vt-plot .ytick text").evaluate_all("all => all.map(t => t.getBoundingClientRect().y)")
+    assert labels(page, "keys") == labels(page, "queries") == tokens
+    heights = page.locator("[data-labels=queries] span").evaluate_all(
+        "all => all.map(t => t.getBoundingClientRect().y)"
+    )
     assert heights == sorted(heights)
-    expect(page.locator(".vt-plot .ytitle")).to_contain_text("Query")
-    expect(page.locator(".vt-plot .xtitle")).to_contain_text("Key")
+    expect(page.locator(".vt-queries b")).to_contain_text("Query")
+    expect(page.locator(".vt-keys b")).to_contain_text("Key")
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

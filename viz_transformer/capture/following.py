@@ -1,101 +1,191 @@
 """Follows tensors through matmul → steps → softmax → matmul, which is what makes an attention."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
-import torch
-from torch import Tensor
-from torch.overrides import TorchFunctionMode
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode, redispatch_function
 
-HIDES = -1e4  # a score filled with this or less gets no weight in float32
+from .entrance import Entrance
+from .flows import Attention, Flow, Step
+from .marks import Marks, Roots
+from .products import einsum_attention, einsum_scores, fused_attention
+from .recipes import Call, Linear, Operand, Recipe
 
-
-@dataclass(frozen=True)
-class Linear:
-    """One call of x·Wᵀ + b."""
-
-    x: Tensor
-    weight: Tensor
-    bias: Tensor | None
-    output: Tensor
-
-
-@dataclass(frozen=True)
-class Scores:
-    """A product that may turn out to be q·kᵀ, and what has been done to it so far."""
-
-    value: Tensor
-    q: Tensor
-    k: Tensor
-    scale: float = 1.0
-    visible: Tensor | None = None
-    normalised: bool = False  # it has been through softmax
+_NO_ROOTS: Roots = frozenset()
+_DEEPEST = 40  # calls; no model takes this many from a linear layer to q
+_SYNONYMS = {"truediv": "div", "true_divide": "div", "divide": "div", "multiply": "mul", "rmul": "mul", "radd": "add"}
+# The parameters of the calls that are read here, in their order, since callers may also name them.
+_PARAMETERS = {
+    "linear": ("input", "weight", "bias"),
+    "addmm": ("input", "mat1", "mat2"),
+    "matmul": ("input", "other"),
+    "mm": ("input", "mat2"),
+    "bmm": ("input", "mat2"),
+    "baddbmm": ("input", "batch1", "batch2"),
+    "embedding": ("input", "weight"),
+    "scaled_dot_product_attention": ("query", "key", "value", "attn_mask", "dropout_p", "is_causal"),
+}
 
 
-@dataclass(frozen=True)
-class Attention:
-    """One whole attention. Tensors are (batch, head, token, ·), and are the model's own, not copies."""
-
-    q: Tensor
-    k: Tensor
-    v: Tensor
-    scale: float
-    visible: Tensor | None
-    weights: Tensor
-    output: Tensor
-    linears: dict[str, Linear]  # for those of "q", "k" and "v" that are a view of a linear layer's output
+@cache
+def _name(func: Callable[..., Any]) -> str:
+    name = getattr(func, "__name__", "").strip("_")
+    return _SYNONYMS.get(name, name)
 
 
 class Follower(TorchFunctionMode):
-    """Sees each torch call of this thread after it has run, and never alters it."""
+    """Inside `with Follower() as follower`, this thread's attentions collect in `follower.attentions`.
 
-    def __init__(self, found: Callable[[Attention], None]) -> None:
+    It sees each torch call after it has run and never alters one. It is not attached to any
+    module, so threads that share a model cannot see each other's runs.
+    """
+
+    def __init__(self) -> None:
         super().__init__()
-        self._found = found
-        self._followed: dict[int, Scores] = {}  # by id(value); holding the value keeps its id its own
-        self._linears: deque[Linear] = deque(maxlen=8)
+        self.attentions: list[Attention] = []
+        self._marks = Marks()
+        self._entrance = Entrance()
+
+    def __enter__(self) -> "Follower":
+        return super().__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        super().__exit__(*error)
+        self._marks.clear()  # lets go of the recipes of tensors that outlive the run
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
-        result = func(*args, **(kwargs or {}))
-        if isinstance(result, Tensor) and args:
-            name, scores = func.__name__.strip("_"), self._followed.get(id(args[0]))
-            operands = [*args, *(kwargs or {}).values()]
-            if name == "linear":
-                self._linears.append(Linear(*[*operands, None][:3], result))
-            elif name == "matmul" and scores and scores.normalised:
-                self._finish(scores, operands[1], result)
-            elif name == "matmul" and result.ndim == operands[1].ndim == 4:
-                self._followed[id(result)] = Scores(result, q=operands[0], k=operands[1].mT)
-            elif scores and result.shape == scores.value.shape:
-                self._followed[id(result)] = _after(replace(scores, value=result), name, operands[1:])
+        kwargs = kwargs or {}
+        if func is nn.functional.multi_head_attention_forward:
+            super().__enter__()  # look inside
+            try:
+                return redispatch_function(func, types, args, kwargs)
+            finally:
+                super().__exit__(None, None, None)
+        result = func(*args, **kwargs)
+        if isinstance(result, Tensor):
+            name = _name(func)
+            if name in _PARAMETERS:
+                self._product(name, dict(zip(_PARAMETERS[name], args, strict=False)) | kwargs, result)
+            elif name == "einsum" and len(factors := args[1] if len(args) == 2 else args[1:]) == 2:
+                self._einsum(args[0], factors[0], factors[1], result)
+            else:
+                self._other(name, func, args, kwargs, result, None)
+        elif type(result) is tuple:
+            for part, item in enumerate(result):
+                if isinstance(item, Tensor):
+                    self._other(_name(func), func, args, kwargs, item, part)
+        elif result is None and _name(func) == "setitem":
+            self._other("setitem", func, args, kwargs, args[0], None)
         return result
 
-    def _finish(self, scores: Scores, v: Tensor, output: Tensor) -> None:
-        linears = {
-            name: linear
-            for name, tensor in {"q": scores.q, "k": scores.k, "v": v}.items()
-            for linear in self._linears
-            if linear.output.untyped_storage().data_ptr() == tensor.untyped_storage().data_ptr()
-        }
-        self._found(Attention(scores.q, scores.k, v, scores.scale, scores.visible, scores.value, output, linears))
-        self._followed = {key: other for key, other in self._followed.items() if other.q is not scores.q}
+    def _operand(self, tensor: Tensor) -> Operand:
+        if mark := self._marks.get(id(tensor)):
+            return Operand(tensor, mark.recipe, mark.roots)
+        return Operand(tensor, None, _NO_ROOTS if isinstance(tensor, nn.Parameter) else frozenset([id(tensor)]))
+
+    def _weights_flow(self, tensor: Tensor) -> Flow | None:
+        mark = self._marks.get(id(tensor))
+        return mark.flow if mark and mark.flow and mark.flow.phase == "weights" else None
+
+    def _product(self, name: str, given: dict[str, Any], result: Tensor) -> None:
+        if name == "linear":
+            self._linear(given["input"], given["weight"], given.get("bias"), result)
+        elif name == "addmm" and given["input"].ndim == 1:
+            self._linear(given["mat1"], given["mat2"].T, given["input"], result)
+        elif name == "embedding":
+            ids = self._operand(given["input"])
+            self._entrance.looked_up(ids, result)
+            self._marks.put(result, ids.roots)
+        elif name == "scaled_dot_product_attention":
+            q, k, v = (self._operand(given[role]) for role in ("query", "key", "value"))
+            self._found(fused_attention(q, k, v, given, result), result)
+        elif name in ("baddbmm", "addmm"):
+            term, a, b = (given[parameter] for parameter in _PARAMETERS[name])
+            alpha, beta = given.get("alpha", 1), given.get("beta", 1)
+            steps = [Step("scale", float(alpha)), Step("add", term if beta == 1 else beta * term, result.shape)]
+            self._matmul(a, b, result, steps if beta else steps[:1])
+        else:
+            self._matmul(given["input"], given[_PARAMETERS[name][1]], result, [])
+
+    def _linear(self, x: Tensor, weight: Tensor, bias: Tensor | None, result: Tensor) -> None:
+        if self._entrance.open:
+            self._entrance.close()
+        roots = self._operand(x).roots
+        self._marks.put(result, roots, Linear(x, weight, bias, result.shape, roots))
+
+    def _matmul(self, left: Tensor, right: Tensor, result: Tensor, steps: Sequence[Step]) -> None:
+        a, b = self._operand(left), self._operand(right)
+        if min(left.ndim, right.ndim) < 2:
+            self._marks.put(result, a.roots | b.roots)
+        elif flow := self._weights_flow(left):
+            self._found(Attention(flow, b, left, result), result)
+        elif right.ndim == 2 and a.roots and not b.roots and not steps:  # x @ W
+            self._linear(left, right.T, None, result)
+        else:
+            flow = Flow(a, b.moved(_swapped), result.shape, steps=tuple(steps))
+            self._marks.put(result, a.roots | b.roots, flow=flow)
+
+    def _einsum(self, equation: str, left: Tensor, right: Tensor, result: Tensor) -> None:
+        a, b = self._operand(left), self._operand(right)
+        flow = self._weights_flow(left) or self._weights_flow(right)
+        if flow and (attention := einsum_attention(equation, a, b, bool(self._weights_flow(left)), flow, result)):
+            self._found(attention, result)
+        else:
+            self._marks.put(result, a.roots | b.roots, flow=einsum_scores(equation, a, b, result))
+
+    def _found(self, attention: Attention, result: Tensor) -> None:
+        attention.embeddings, attention.positions = self._entrance.take()
+        self.attentions.append(attention)
+        self._marks.put(result, frozenset([-len(self.attentions)]))
+
+    def _other(
+        self,
+        name: str,
+        func: Callable[..., Any],
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        result: Tensor,
+        part: int | None,
+    ) -> None:
+        """Pass on what is known about the arguments. This runs for nearly every call, so it is kept lean."""
+        if args and result is args[0] and not func.__name__.endswith("_"):
+            return  # as with dropout in eval mode, nothing happened
+        roots = _NO_ROOTS
+        recipe: Recipe | None = None
+        flow: Flow | None = None
+        stand_ins: dict[int, Recipe] = {}
+        depth = 0
+        operands = [*args, *kwargs.values()] if kwargs else args
+        for operand in operands[0] if operands and type(operands[0]) in (list, tuple) else operands:
+            if mark := self._marks.get(id(operand)):
+                roots = roots | mark.roots if roots else mark.roots
+                if mark.recipe:
+                    recipe = recipe or mark.recipe
+                    stand_ins[mark.key] = mark.recipe
+                    depth = max(depth, getattr(mark.recipe, "depth", 0))
+                if mark.flow and not flow:
+                    flow = mark.flow.after(name, operand, operands, result)
+            elif type(operand) is Tensor:
+                roots = roots | {id(operand)}
+
+        if name == "add" and len(args) == 2 and isinstance(args[1], Tensor):
+            if self._entrance.open:
+                self._entrance.added(self._operand(args[0]), self._operand(args[1]))
+            if len(stand_ins) == 1 and args[0].shape == args[1].shape:
+                recipe = None  # a residual sum: the way to q starts again at the next linear layer
+        if recipe and not flow and depth < _DEEPEST and name != "setitem":
+            kept = [stand_ins.get(id(argument), argument) for argument in args]
+            if kept and type(kept[0]) in (list, tuple):
+                kept[0] = [stand_ins.get(id(item), item) for item in kept[0]]
+            recipe = Call(name, func, kept, kwargs, part, result.shape, recipe.roots, depth + 1)
+        else:
+            recipe = None
+        self._marks.put(result, roots, recipe, flow)
 
 
-def _after(scores: Scores, step: str, operands: Sequence[Any]) -> Scores:
-    """Note one step. A step that has no case here shows later, as a head that is not `explained`."""
-    if scores.normalised:
-        return scores
-    match step, operands:
-        case "softmax", _:
-            return replace(scores, normalised=True)
-        case "mul", [int() | float() as factor]:
-            return replace(scores, scale=scores.scale * factor)
-        case "div" | "truediv", [int() | float() as divisor] if divisor:
-            return replace(scores, scale=scores.scale / divisor)
-        case "masked_fill", [torch.Tensor() as hidden, fill] if fill <= HIDES:
-            return replace(scores, visible=~hidden if scores.visible is None else scores.visible & ~hidden)
-    return scores
+def _swapped(tensor: Tensor) -> Tensor:
+    return tensor.mT

@@ -1,64 +1,48 @@
-"""One head as a heatmap, at each stage of its arithmetic, and its mask."""
+"""One head as a heatmap, and its mask."""
 
 import numpy as np
 
+from ..arithmetic import Array
+from ..head import Head
 from ..locales import say
-from ..trace import Array, Head
-from .style import DIVERGING, HIDDEN, ROLES, SEQUENTIAL, Figure, packed, page_layout, token_axis
-
-MARKED_CELLS = 18  # a side; past that a tick or a cross no longer fits in a cell
+from .pooling import block_for, pooled
+from .style import DIVERGING, HIDDEN, LABELS, ROLES, SEQUENTIAL, Figure, page_layout, token_axis
 
 
-def axes(head: Head, language: str) -> Figure:
-    """A decoder's row names both the token that it reads and the one that it predicts."""
-    if not head.predicted_tokens:
-        return _axes(head, head.query_tokens, "figure.query", language)
-    rows = [f"{read} → {predicted}" for read, predicted in zip(head.query_tokens, head.predicted_tokens, strict=True)]
-    return _axes(head, rows, "figure.query_predicts", language)
+def stage_style(stage: str, values: Array) -> Figure:
+    """A heatmap trace without its numbers: weights from 0 to 1, and signed values evenly about 0."""
+    if stage == "weights":
+        return _heatmap(SEQUENTIAL, 0, 1)
+    reach = float(np.abs(values).max(where=np.isfinite(values), initial=0)) or 1.0
+    return _heatmap(DIVERGING, -reach, reach)
 
 
-def _axes(head: Head, rows: list[str], title: str, language: str, most: int | None = None) -> Figure:
-    """Keys run along the top and queries down the side, row 0 first, as in the matrix."""
-    across = token_axis(head.key_tokens, say(language, "figure.key"), most=most) | {"side": "top"}
-    down = token_axis(rows, say(language, title), downwards=True, most=most)
-    across["title"]["font"], down["title"]["font"] = {"color": ROLES["k"]}, {"color": ROLES["q"]}
-    return {"xaxis": across, "yaxis": down}
-
-
-def stage_maps(head: Head) -> dict[str, Figure]:
-    """A heatmap trace for each stage that can be shown. Masked cells are gaps, not small numbers."""
-    weights = _heatmap(np.where(head.visible, head.weights, np.nan), SEQUENTIAL, 0, 1)
-    if not head.explained:
-        return {"weights": weights}
-    steps = head.steps
-    reach = float(np.abs(steps.scores).max()) or 1.0
-    scaled_reach = reach * abs(head.scale)
-    return {
-        "scores": _heatmap(steps.scores, DIVERGING, -reach, reach),
-        "scaled": _heatmap(steps.scaled, DIVERGING, -scaled_reach, scaled_reach),
-        "masked": _heatmap(np.where(head.visible, steps.masked, np.nan), DIVERGING, -scaled_reach, scaled_reach),
-        "weights": weights,
-    }
+def drawn(values: Array, first_query: int = 0, first_key: int = 0) -> Figure:
+    """A heatmap's numbers and their place, pooled if they are too many. −∞ becomes a gap, not a colour."""
+    block = block_for(values.shape)
+    z = pooled(values, block, block)
+    middle = (block - 1) / 2
+    place = {"x0": first_key + middle, "dx": block, "y0": first_query + middle, "dy": block}
+    return {"z": np.where(z == -np.inf, np.nan, z).astype(np.float32), **place}
 
 
 def mask_figure(head: Head, language: str) -> Figure:
-    grid = _heatmap(head.visible, [[0, HIDDEN], [1, SEQUENTIAL[-2][1]]], 0, 1)
-    grid.update(hoverinfo="x+y")
-    if max(head.visible.shape) <= MARKED_CELLS:
+    grid = _heatmap([[0, HIDDEN], [1, SEQUENTIAL[-2][1]]], 0, 1) | drawn(head.visible) | {"hoverinfo": "x+y"}
+    if max(head.visible.shape) <= LABELS:
         marks = np.where(head.visible, "✓", "✕").tolist()
         grid.update(xgap=2, ygap=2, text=marks, texttemplate="%{text}", textfont={"size": 13})
-    layout = page_layout(**_axes(head, head.query_tokens, "figure.query", language, most=MARKED_CELLS))
+    layout = query_key_layout(head, language)
     layout["margin"].update(l=60, t=100)  # so that masks side by side start at one height
     return {"data": [grid], "layout": layout}
 
 
-def _heatmap(values: Array, colours: list[list[object]], low: float, high: float) -> Figure:
-    return {
-        "type": "heatmap",
-        "z": packed(values),
-        "zmin": low,
-        "zmax": high,
-        "colorscale": colours,
-        "showscale": False,
-        "hoverinfo": "skip",
-    }
+def query_key_layout(head: Head, language: str) -> Figure:
+    """Keys run along the top and queries down the side, row 0 first, as in the matrix."""
+    across = token_axis(head.key_tokens, say(language, "viewer.key_axis")) | {"side": "top"}
+    down = token_axis(head.query_tokens, say(language, "viewer.query_axis"), downwards=True)
+    across["title"]["font"], down["title"]["font"] = {"color": ROLES["k"]}, {"color": ROLES["q"]}
+    return page_layout(xaxis=across, yaxis=down)
+
+
+def _heatmap(colours: list[list[object]], low: float, high: float) -> Figure:
+    return {"type": "heatmap", "zmin": low, "zmax": high, "colorscale": colours, "showscale": False}

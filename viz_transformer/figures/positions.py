@@ -1,60 +1,59 @@
-"""The position codes that a run added to its tokens."""
+"""How a run told its tokens where they stand: a table with a row for each position, or a bias."""
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ..arithmetic import Array
+from ..head import Head
 from ..locales import say
-from ..trace import Stream
-from .style import DIVERGING, SERIES, Figure, packed, page_layout, token_axis
+from .attention import drawn, query_key_layout, stage_style
+from .style import SERIES, Figure, page_layout, token_axis
+
+_COLOUR_BAR = {"showscale": True, "colorbar": {"thickness": 12, "outlinewidth": 0, "tickfont": {"size": 15}}}
 
 
-def position_curves(stream: Stream, dimensions: Sequence[int], language: str) -> Figure:
-    """A sine and its cosine share a colour, and the cosine is dashed."""
-    pairs = sorted({dimension // 2 for dimension in dimensions})
-    curves = [
+def curves(lines: dict[str, Array], labels: Sequence[str], value: str, language: str) -> Figure:
+    """A curve over the positions for each entry of `lines`."""
+    data = [
         {
             "type": "scatter",
-            "y": packed(stream.positions[:, dimension]),
-            "name": say(language, "figure.dimension_n", n=dimension),
+            "y": np.array(line),
+            "name": name,
             "mode": "lines+markers",
-            "marker": {"size": 9 if len(stream.tokens) < 40 else 4},
-            "line": {
-                "shape": "spline",
-                "width": 3,
-                "dash": "dot" if dimension % 2 else "solid",
-                "color": SERIES[pairs.index(dimension // 2) % len(SERIES)],
-            },
+            "marker": {"size": 9 if len(labels) < 40 else 3},
+            # The dashes tell curves apart where the colours do not.
+            "line": {"shape": "spline", "width": 3, "dash": "dot" if i % 2 else "solid", "color": _colour(i)},
             "hovertemplate": "%{x}: %{y:.3f}",
         }
-        for dimension in dimensions
+        for i, (name, line) in enumerate(lines.items())
     ]
-    across = token_axis(_numbered(stream), say(language, "figure.position"), most=20)
-    if max(map(len, stream.labels)) == 1:  # single characters stand upright, under their positions
+    across = token_axis(labels, say(language, "figure.position"))
+    if all(len(label.partition(" ")[2]) == 1 for label in labels):  # characters stand upright, under their positions
         across.update(tickangle=0, ticktext=[text.replace(" ", "<br>", 1) for text in across["ticktext"]])
-    layout = page_layout(
-        xaxis=across,
-        yaxis={"title": {"text": say(language, "figure.added_value")}},
-        showlegend=True,
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.01, "font": {"size": 15}},
-    )
-    return {"data": curves, "layout": layout}
-
-
-def position_heatmap(stream: Stream, language: str) -> Figure:
-    dimension = say(language, "figure.dimension")
-    grid = {
-        "type": "heatmap",
-        "z": packed(stream.positions),
-        "zmid": 0,
-        "colorscale": DIVERGING,
-        "colorbar": {"thickness": 12, "outlinewidth": 0, "tickfont": {"size": 15}},
-        "hovertemplate": f"%{{y}}, {dimension} %{{x}}: %{{z:.3f}}<extra></extra>",
+    legend = {"orientation": "h", "yanchor": "bottom", "y": 1.01, "font": {"size": 15}}
+    return {
+        "data": data,
+        "layout": page_layout(xaxis=across, yaxis={"title": {"text": value}}, showlegend=True, legend=legend),
     }
-    layout = page_layout(
-        xaxis={"title": {"text": dimension}},
-        yaxis=token_axis(_numbered(stream), say(language, "figure.position"), downwards=True, most=20),
-    )
-    return {"data": [grid], "layout": layout}
 
 
-def _numbered(stream: Stream) -> list[str]:
-    return [f"[{position}] {label}" for position, label in enumerate(stream.labels)]
+def table_heatmap(table: Array, labels: Sequence[str], language: str) -> Figure:
+    dimension = say(language, "figure.dimension")
+    hover = f"%{{y}}, {dimension} %{{x}}: %{{z:.3f}}<extra></extra>"
+    grid = stage_style("positions", table) | _COLOUR_BAR | {"z": np.array(table), "hovertemplate": hover}
+    down = token_axis(labels, say(language, "figure.position"), downwards=True)
+    return {"data": [grid], "layout": page_layout(xaxis={"title": {"text": dimension}}, yaxis=down)}
+
+
+def bias_heatmap(head: Head, bias: Array, language: str) -> Figure:
+    values = np.where(head.visible, bias, -np.inf)
+    hover = {"hovertemplate": "%{y} → %{x}: %{z:.3f}<extra></extra>", "hoverongaps": False}
+    return {
+        "data": [stage_style("bias", values) | drawn(values) | _COLOUR_BAR | hover],
+        "layout": query_key_layout(head, language),
+    }
+
+
+def _colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]

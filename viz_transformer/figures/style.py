@@ -1,13 +1,8 @@
 """The colours and axes that all figures share."""
 
-import base64
 import html
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
-
-from ..trace import Array
 
 Figure = dict[str, Any]
 
@@ -25,11 +20,7 @@ DIVERGING = [
 ]
 HIDDEN = "rgba(128,128,144,0.3)"
 
-
-def packed(array: Array, dtype: str = "f4") -> dict[str, str]:
-    """Plotly's binary form of an array: exact, and a third of the size of its digits."""
-    data = np.ascontiguousarray(array, dtype=f"<{dtype}")
-    return {"dtype": dtype, "bdata": base64.b64encode(data.data).decode(), "shape": ",".join(map(str, data.shape))}
+LABELS = 18  # on an axis, at most
 
 
 def verbatim(text: str) -> str:
@@ -37,9 +28,9 @@ def verbatim(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def token_axis(labels: Sequence[str], title: str, *, downwards: bool = False, most: int | None = None) -> Figure:
+def token_axis(labels: Sequence[str], title: str, *, downwards: bool = False) -> Figure:
     """One place for each position. As categories, equal tokens would merge and numbers would be sorted."""
-    stride = -(-len(labels) // most) if most else 1
+    stride = -(-len(labels) // LABELS)
     ends = [-0.5, len(labels) - 0.5]
     return {
         "type": "linear",

@@ -14,7 +14,7 @@ def _flag(default: float, meaning: str, least: float = 1, most: float = math.inf
 @dataclass(frozen=True)
 class Settings:
     seed: int = _flag(0, "fixes the first weights, the order of the data and dropout", 0, 2**32)
-    epochs: int = _flag(20, "passes over the pairs, each in both directions")
+    epochs: int = _flag(18, "passes over the pairs, each in both directions")
     plain_epochs: int = _flag(6, "how many of them come before back-translation starts", 0)
     back_translated: int = _flag(30_000, "unpaired sentences of each language to translate for an epoch", 0)
     batch_tokens: int = _flag(3000, "tokens on each side of a batch")

@@ -1,12 +1,14 @@
 """The viewer, mounted in the page."""
 
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from typing import Any
 
 import streamlit as st
 
 from ..trace import Trace
-from ..viewer import View, payload
+from ..viewer.payload import payload
+from ..viewer.view import View, as_text
 from . import link
 from .server import assets_url
 
@@ -14,28 +16,34 @@ from .server import assets_url
 @st.cache_resource(show_spinner=False)
 def _component() -> Any:
     # Streamlit runs this from a blob, where only a whole address can be imported.
-    loader = (
-        f'const viewer = await import(location.origin + "{assets_url()}/streamlit.js");\nexport default viewer.default;'
-    )
+    address = f'location.origin + "{assets_url()}/streamlit.js"'
+    loader = f"const viewer = await import({address});\nexport default viewer.default;"
     return st.components.v2.component("viewer", js=loader, isolate_styles=False)
 
 
 def current_view(trace: Trace) -> View:
     """The link's view, which is put right if this trace does not have it."""
-    view = View.within(trace, link.values())
-    link.update(**asdict(view) | {"stage": None if view.stage == View.stage else view.stage})
+    view = View.within(trace, link.values() | {"near": st.session_state.pop("near", "")})
+    link.update(**_as_link(asdict(view)))
     return view
 
 
 @st.fragment
-def show(trace: Trace) -> None:
-    """A click in the viewer reruns this function alone."""
-    data = payload(trace, current_view(trace), link.values()["lang"])
-    _component()(key="viewer", data=data | {"receipt": st.session_state.get("receipt")}, on_view_change=_changed)
+def show(run: Callable[[], Trace]) -> None:
+    """A click in the viewer reruns this function alone. It takes the way to a trace, so as to keep none alive."""
+    trace = run()
+    data = payload(trace, current_view(trace), link.values()["lang"], st.session_state.get("receipt"))
+    _component()(key="viewer", data=data, on_request_change=_requested)
     link.publish()
 
 
-def _changed() -> None:
-    if report := st.session_state.viewer.view:
-        link.change(**{field.name: report["view"].get(field.name) for field in fields(View)})
-        st.session_state.receipt = report["receipt"]
+def _requested() -> None:
+    if request := st.session_state.viewer.request:
+        link.change(**_as_link(request["view"]))
+        st.session_state.update(receipt=request["receipt"], near=as_text(request["view"].get("near")))
+
+
+def _as_link(view: dict[str, Any]) -> dict[str, str | None]:
+    """Defaults stay out of the link, and so does the pointer's place."""
+    kept = [field for field in fields(View) if field.name != "near"]
+    return {f.name: None if view.get(f.name, f.default) == f.default else as_text(view[f.name]) for f in kept}

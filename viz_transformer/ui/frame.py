@@ -5,8 +5,10 @@ from pathlib import Path
 import streamlit as st
 
 from ..figures.style import ROLES
+from ..viewer.assets import text_of
 
-_STYLE = f"<style>{(Path(__file__).parent / 'frame.css').read_text(encoding='utf-8')}</style>"
+_OWN_STYLE = (Path(__file__).parent / "frame.css").read_text(encoding="utf-8")
+_STYLE = f"<style>{text_of('reading.css')}{_OWN_STYLE}</style>"
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 30">'
     + "".join(

@@ -1,85 +1,60 @@
 """The home page: type a sentence, see every head, read the arithmetic."""
 
+from functools import partial
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from .. import InputError, samples
-from ..locales import LANGUAGES
-from . import attention, frame, link, markup, masks, positions, reading, tables
+from .. import InputError
+from ..loading import Model
+from ..viewer import markup, reading
+from . import attention, controls, download, link, masks, positions, tables
 from .link import words
-from .presets import SENTENCES
-from .runs import trace_of
+from .runs import model_named, trace_of
 
-TABS = {"attention": attention.show, "positions": positions.show, "masks": masks.show, "tables": tables.show}
+TABS = {"positions": positions.show, "masks": masks.show, "tables": tables.show}
 
 
 def page() -> None:
     link.follow()
-    _controls()
-    view = link.values()
+    name = link.values()["model"]
+    top = st.container(gap=None)
+    status = top.container(key="status")
+    model = None
     try:
-        trace = trace_of(view["model"], view["text"], view.get("target", ""))
+        try:
+            with status, st.spinner(words("home.opening")):
+                model = model_named(name)
+        finally:
+            with top:
+                controls.show(model)
+        _run(model, status)
     except InputError as error:
-        st.html(markup.message(error.message(view["lang"]), role="alert"))
-    else:
-        tab = link.choice("tab", tuple(TABS))
-        labels = {name: words(f"home.{name}") for name in TABS}
-        with st.container(horizontal=True, vertical_alignment="center", key="reading"):
-            st.html(reading.as_html(trace))
-            st.segmented_control(
-                words("home.show"),
-                labels,
-                format_func=labels.__getitem__,
-                required=True,
-                label_visibility="collapsed",
-                **link.bound("tab", tab),
-            )
-        TABS[tab](trace)
+        if error.key == "not_downloaded":
+            download.offer(name)
+        else:
+            st.html(markup.message(error.message(link.values()["lang"]), role="alert"))
     link.publish()
 
 
-def _new_sentence(text: str) -> None:
-    link.change(text=text, target=None, query=None, key=None)
-
-
-def _controls() -> None:
+def _run(model: Model, status: DeltaGenerator) -> None:
     view = link.values()
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        frame.name()
-        st.text_input(
-            words("home.sentence"),
-            placeholder=words("home.placeholder"),
-            autocomplete="off",
-            label_visibility="collapsed",
-            **link.bound("text", view["text"], _new_sentence),
-        )
-        st.menu_button(
-            words("home.examples"), SENTENCES, key="example", on_click=lambda: _new_sentence(st.session_state.example)
-        )
-        with st.popover(words("home.force"), type="primary" if view.get("target") else "secondary", key="force"):
-            st.text_input(
-                words("home.force_label"),
-                autocomplete="off",
-                width=460,
-                **link.bound(
-                    "target",
-                    view.get("target", ""),
-                    lambda text: link.change(target=text or None, query=None, key=None),
-                ),
-            )
-        st.selectbox(
-            words("home.model"),
-            dict.fromkeys([*samples(), view["model"]]),
-            placeholder=words("home.model_placeholder"),
-            accept_new_options=True,
-            label_visibility="collapsed",
-            width=150,
-            **link.bound("model", view["model"], lambda name: link.change(model=name or view["model"])),
-        )
+    run = partial(trace_of, view["model"], view["text"], **controls.options_for(model))
+    with status, st.spinner(words("home.running")):
+        trace = run()
+    labels = {name: words(f"home.{name}") for name in ("attention", *TABS)}
+    tab = link.choice("tab", tuple(labels))
+    with st.container(horizontal=True, vertical_alignment="center", key="reading"):
+        st.html(reading.as_html(trace, view["lang"]))
         st.segmented_control(
-            words("home.language"),
-            LANGUAGES,
-            format_func=LANGUAGES.__getitem__,
+            words("home.show"),
+            labels,
+            format_func=labels.__getitem__,
             required=True,
             label_visibility="collapsed",
-            **link.bound("lang", view["lang"]),
+            **link.bound("tab", tab),
         )
+    if tab in TABS:
+        TABS[tab](trace)
+    else:
+        attention.show(run)

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from ..locales import LANGUAGES, say
-from .presets import FIRST_VIEW
+from .presets import first_view
 
-LONGEST = 3000  # characters of one value; a server refuses a link much longer than that
+LONGEST = 6000  # characters of one value; a server refuses a link much longer than that
 
 
 def follow() -> None:
@@ -20,7 +20,7 @@ def follow() -> None:
     if "link" not in st.session_state or link != _shown():
         browser = "zh" if (st.context.locale or "").lower().startswith("zh") else "en"
         language = link["lang"] if link.get("lang") in LANGUAGES else browser
-        st.session_state.link = FIRST_VIEW | link | {"lang": language}
+        st.session_state.link = first_view(link.get("model")) | link | {"lang": language}
 
 
 def publish() -> None:

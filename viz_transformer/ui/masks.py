@@ -4,22 +4,44 @@ import numpy as np
 import streamlit as st
 
 from ..figures.attention import mask_figure
-from ..trace import Head, Trace
-from . import link, markup
+from ..head import Head
+from ..trace import Trace
+from ..viewer import markup
+from . import link
 from .chart import chart
 from .link import words
 
+ACROSS = 3
+
 
 def show(trace: Trace) -> None:
-    for column, kind in zip(st.columns(len(trace.kinds), gap="medium"), trace.kinds, strict=True):
-        head = trace.heads(kind)[0]
-        with column:
-            st.html(markup.heading(words(f"kinds.{kind}")) + markup.note(_summary(head)))
-            chart(mask_figure(head, link.values()["lang"]), f"mask-{kind}", height=440)
+    groups = _distinct(trace)
+    for first in range(0, len(groups), ACROSS):
+        columns = st.columns(max(2, min(ACROSS, len(groups))), gap="medium")
+        for column, heads in zip(columns, groups[first : first + ACROSS], strict=False):
+            head, title = heads[0], words(f"kinds.{heads[0].kind}")
+            if len(heads) < len(trace.layers(head.kind)):
+                title += words("masks.layers", layers=", ".join(str(other.layer) for other in heads))
+            with column:
+                st.html(markup.heading(title) + markup.note(_summary(head)))
+                chart(mask_figure(head, link.values()["lang"]), f"mask-{head.kind}-{head.layer}", height=440)
     st.html(markup.note(words("masks.legend")))
+
+
+def _distinct(trace: Trace) -> list[list[Head]]:
+    """The first head of each layer, grouped by mask: some models narrow it in every other layer."""
+    groups: dict[tuple[str, bytes], list[Head]] = {}
+    for head, *_ in trace.layers():
+        groups.setdefault((head.kind, head.visible.tobytes()), []).append(head)
+    return list(groups.values())
 
 
 def _summary(head: Head) -> str:
     visible = head.visible
-    shape = "open" if visible.all() else "causal" if np.array_equal(visible, np.tri(*visible.shape)) else "other"
-    return words(f"masks.{shape}", hidden=int((~visible).sum()), total=visible.size)
+    window = int(visible.sum(axis=1).max())
+    shape = "other"
+    if visible.all():
+        shape = "open"
+    elif np.array_equal(visible, np.tri(*visible.shape) - np.tri(*visible.shape, k=-window)):
+        shape = "causal" if window == len(visible) else "window"
+    return words(f"masks.{shape}", hidden=int((~visible).sum()), total=visible.size, window=window)

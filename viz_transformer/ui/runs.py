@@ -1,31 +1,42 @@
-"""Models, which all visitors share, and traces, which each keeps to themselves."""
+"""The models and traces in memory, each bounded in bytes, and shared by all visitors."""
 
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any
 
-import streamlit as st
+import psutil
+from cachetools import LRUCache, cached
 
 from .. import InputError, Trace, load
+from ..loading import Model
 
-if TYPE_CHECKING:
-    from ..translator import Translator
+SMALL = 100_000_000  # bytes of weights
+_MEMORY = psutil.virtual_memory().total
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def model_named(name: str) -> "Translator":
+def _bounded(limit: int, size: Callable[[Any], int]) -> Any:
+    """One entry larger than the limit is kept, alone. Visitors who ask for the same entry wait for one run."""
+    entries: LRUCache[Hashable, Any] = LRUCache(limit, lambda entry: min(size(entry), limit))
+    return cached(entries, condition=threading.Condition())
+
+
+def _weight_bytes(model: Model) -> int:
+    return sum(weight.nbytes for weight in model.module.parameters())
+
+
+@_bounded(_MEMORY // 4, _weight_bytes)
+def model_named(name: str) -> Model:
     # Even looking at a network share signs in to it on Windows, and the name may come from a link.
     if name.replace("\\", "/").startswith(("//", "/??/")):
         raise InputError("network_path")
+    return load(name, download=False)
+
+
+@_bounded(min(_MEMORY // 8, 1_500_000_000), lambda trace: trace.nbytes + 100_000)
+def trace_of(name: str, text: str, **options: Any) -> Trace:
     import torch
 
-    # With the browser busy on another core, two threads are several times slower than one.
-    torch.set_num_threads(1)
-    return load(name)
-
-
-def trace_of(model: str, text: str, target: str) -> Trace:
-    """The model runs only when one of the three has changed."""
-    asked, trace = st.session_state.get("run", (None, None))
-    if asked != (model, text, target):
-        trace = model_named(model).trace(text, target)
-        st.session_state.run = (model, text, target), trace
-    return trace
+    model = model_named(name)
+    # With the browser busy on another core, a small model is several times slower on two threads than on one.
+    torch.set_num_threads(1 if _weight_bytes(model) < SMALL else psutil.cpu_count(logical=False) or 1)
+    return model.trace(text, **options)

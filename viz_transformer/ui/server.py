@@ -9,7 +9,6 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import plotly
@@ -19,12 +18,9 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from ..paths import HOME
-from ..viewer import STATIC
+from ..viewer.assets import PLOTLY, STATIC
 
 SCRIPT = Path(__file__).parent / "script.py"
-
-_ASSETS = {path.name: path for path in sorted(STATIC.iterdir())}
-_PLOTLY = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
 def serve(port: int | None) -> None:
@@ -37,12 +33,12 @@ def serve(port: int | None) -> None:
 @cache
 def assets_url() -> str:
     """The address changes with the files, so browsers may keep them for ever."""
-    digest = hashlib.sha256(b"".join([plotly.__version__.encode(), *map(Path.read_bytes, _ASSETS.values())]))
+    digest = hashlib.sha256(b"".join([plotly.__version__.encode(), *map(Path.read_bytes, STATIC.values())]))
     return "/" + f"{st.get_option('server.baseUrlPath')}/viewer/{digest.hexdigest()[:12]}".strip("/")
 
 
 def routes() -> list[Route]:
-    served = _ASSETS | {_PLOTLY.name: _PLOTLY}
+    served = STATIC | {PLOTLY.name: PLOTLY}
 
     async def asset(request: Request) -> Response:
         if (path := served.get(request.path_params["name"])) is None:
@@ -63,7 +59,7 @@ def _warm_up() -> None:
     if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
         webbrowser.open(f"http://127.0.0.1:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}")
     from .presets import FIRST_VIEW
-    from .runs import model_named
+    from .runs import trace_of
 
-    model_named(FIRST_VIEW["model"]).trace(FIRST_VIEW["text"])
+    trace_of(FIRST_VIEW["model"], FIRST_VIEW["text"])
     gc.freeze()  # torch's objects live for ever, so the collector need not walk them again

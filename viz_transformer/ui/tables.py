@@ -2,50 +2,39 @@
 
 import streamlit as st
 
-from .. import InputError, Trace, table, to_csv
-from ..tables import MATRICES
-from . import link, markup
-from .attention import current_view
+from .. import Trace, matrices, table, to_csv
+from ..viewer import markup
+from . import link, pickers
 from .link import words
 
 
 def show(trace: Trace) -> None:
-    view, matrix = current_view(trace), link.choice("matrix", MATRICES)
-    last = trace.heads(view.kind)[-1]
-    kinds = {kind: words(f"kinds.{kind}") for kind in trace.kinds}
-    matrices = {name: words(f"matrices.{name}") for name in MATRICES}
-
-    controls = st.container(horizontal=True, vertical_alignment="bottom")
-    with controls:
-        st.selectbox(words("tables.matrix"), matrices, format_func=matrices.__getitem__, **link.bound("matrix", matrix))
-        st.selectbox(words("tables.kind"), kinds, format_func=kinds.__getitem__, **link.bound("kind", view.kind))
-        st.selectbox(words("tables.layer"), range(last.layer + 1), width=110, **link.bound("layer", view.layer))
-        st.selectbox(words("tables.head"), range(last.head + 1), width=110, **link.bound("head", view.head))
-    try:
-        frame = table(view.of(trace), matrix)
-    except InputError as error:
-        st.html(markup.message(error.message(link.values()["lang"]), role="alert"))
-        return
-    controls.download_button(
-        words("tables.download"),
-        lambda: to_csv(frame),
-        file_name=f"{view.kind}-layer{view.layer}-head{view.head}-{matrix}.csv",
-        mime="text/csv",
-        on_click="ignore",
-        type="primary",
-    )
-    st.html(
-        markup.note(
-            words(
-                "tables.shape",
-                **{
-                    "rows": len(frame),
-                    "columns": len(frame.columns),
-                    "down": words(f"tables.{frame.index.name}"),
-                    "across": words(f"tables.{frame.columns.name}"),
-                },
-            )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        head = pickers.head(trace)
+        names = {name: _title(name) for name in matrices(head)}
+        matrix = link.choice("matrix", tuple(names))
+        st.selectbox(words("tables.matrix"), names, format_func=names.__getitem__, **link.bound("matrix", matrix))
+        frame = table(head, matrix)
+        rows = pickers.rows(len(frame))
+        st.download_button(
+            words("tables.download"),
+            lambda: to_csv(frame),
+            file_name=f"{head.kind}-layer{head.layer}-head{head.head}-{matrix}.csv",
+            mime="text/csv",
+            on_click="ignore",
+            type="primary",
         )
-    )
-    shown = frame.rename(columns=str).rename_axis(index=words(f"tables.{frame.index.name}"))
-    st.dataframe(shown, height=min(455, 38 + 35 * len(frame)))
+    down, across = (words(f"tables.{axis.name}") for axis in frame.axes)
+    st.html(markup.note(words("tables.shape", rows=len(frame), columns=frame.shape[1], down=down, across=across)))
+    shown = frame.iloc[rows].rename(columns=str).rename_axis(index=down)
+    st.dataframe(shown, height=min(455, 38 + 35 * len(shown)))
+
+
+def _title(matrix: str) -> str:
+    match matrix.rstrip("0123456789").split("_"):
+        case ["x" | "w" as part, role]:
+            return words(f"matrices.{part}", role=role.upper())
+        case [role, stage]:
+            return f"{role.upper()} {words(f'viewer.made_{stage}')}"
+        case name:
+            return words(f"matrices.{name[0]}")

@@ -1,74 +1,126 @@
 """Every number and word that the browser shows. It looks them up, and only multiplies what it writes out."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..figures.attention import axes, stage_maps
-from ..figures.style import ROLES, SEQUENTIAL, packed
+import numpy as np
+
+from ..arithmetic import Steps, stage_names
+from ..figures.attention import drawn, stage_style
+from ..figures.style import ROLES, SEQUENTIAL
 from ..figures.thumbnails import thumbnails
+from ..head import Head
 from ..locales import wording
-from ..trace import Head, Trace
-from .view import View
+from ..tokens import Stream
+from ..trace import Trace
+from .packing import Rows, pack
+from .view import View, is_long, stages_of
+
+TILE = 32  # rows of exact numbers that are sent at a time for a long text
 
 _overviews: WeakKeyDictionary[Trace, dict[str, Any]] = WeakKeyDictionary()
 
 
-def payload(trace: Trace, view: View, language: str) -> dict[str, Any]:
+def payload(trace: Trace, view: View, language: str, receipt: object = None) -> bytes:
+    """All that one view needs. `receipt` names the browser's request that it answers."""
+    if trace not in _overviews:
+        _overviews[trace] = overview(trace, trace.heads())
     head = view.of(trace)
+    data = head_data(trace, head, origins=bool(view.origin), tiled_for=view if is_long(head) else None)
+    return pack(frame(view, language) | {"overview": _overviews[trace], "head": data, "receipt": receipt})
+
+
+def frame(view: View, language: str) -> dict[str, Any]:
+    words = wording(language)["viewer"] | wording(language)["kinds"]
+    return {"language": language, "words": words, "colours": ROLES, "view": asdict(view)}
+
+
+def overview(trace: Trace, heads: Sequence[Head]) -> dict[str, Any]:
+    """Its `id` tells the browser when there is nothing to redraw."""
+    layers = [(place, list(layer)) for place, layer in groupby(heads, lambda head: (head.kind, head.layer))]
     return {
-        "language": language,
-        "words": wording(language)["viewer"] | wording(language)["kinds"],
-        "colours": ROLES,
-        "view": asdict(view),
-        "overview": _overview(trace),
-        "head": {
-            "kind": head.kind,
-            "layer": head.layer,
-            "head": head.head,
-            "queries": [vars(token) for token in head.queries.tokens],
-            "keys": [vars(token) for token in head.keys.tokens],
-            "predictions": [[p.token.label, p.probability, p.likeliest.label] for p in head.queries.predictions],
-            "layout": axes(head, language),
-            "maps": stage_maps(head),
-            "suggested": _suggested(head),
-            "sums": _sums(head) if head.explained else None,
-            "origins": _origins(head) if view.origin else None,
-        },
+        "id": uuid.uuid4().hex,
+        "text": trace.text,
+        "colorscale": SEQUENTIAL,
+        "layers": [
+            {"kind": kind, "layer": number, "heads": [head.head for head in layer], "levels": thumbnails(layer)}
+            for (kind, number), layer in layers
+        ],
     }
 
 
-def _overview(trace: Trace) -> dict[str, Any]:
-    """Made once for a trace. Its `id` tells the browser when there is nothing to redraw."""
-    if trace not in _overviews:
-        groups = [(kind, trace.heads(kind)) for kind in trace.kinds]
-        _overviews[trace] = {
-            "id": uuid.uuid4().hex,
-            "text": trace.text,
-            "colorscale": SEQUENTIAL,
-            "groups": [
-                {"kind": kind, "heads": [[h.layer, h.head] for h in heads], "levels": packed(thumbnails(heads), "u1")}
-                for kind, heads in groups
-            ],
-        }
-    return _overviews[trace]
+def head_data(trace: Trace, head: Head, *, origins: bool, tiled_for: View | None = None) -> dict[str, Any]:
+    """One head whole or, for the view `tiled_for`, a picture of it and the exact rows near the pointer."""
+    suggested = _suggested(head)
+    queries, keys = range(len(head.q)), range(len(head.k))
+    steps = head.steps if head.explained else None
+    stages = (steps.stages if steps else {}) | {"weights": np.where(head.visible, head.weights, -np.inf)}
+    picture = None
+    if view := tiled_for:
+        pinned = (view.query, view.key) if view.query is not None and view.key is not None else None
+        query, key = (at // TILE * TILE for at in view.near or pinned or suggested)
+        queries, keys = queries[query : query + TILE], keys[key : key + TILE]
+        top, bottom, left, right = view.zoom or (0, len(head.q), 0, len(head.k))
+        picture = drawn(stages[view.stage][top : bottom + 1, left : right + 1], top, left)
+        picture.update(stage=view.stage, zoom=view.zoom)
+
+    styles = {stage: stage_style(stage, values) for stage, values in stages.items()}
+    if steps:
+        # Masking changes no visible number, so that stage keeps the colours and the numbers of the one before.
+        del stages["masked"]
+        styles["masked"] = styles[list(stages)[-2]]
+    stages["weights"] = np.where(head.visible, head.weights, np.nan)
+    shared, sharers = trace.sharing(head)
+    return {
+        "kind": head.kind,
+        "layer": head.layer,
+        "head": head.head,
+        "queries": _tokens(head.queries),
+        "keys": _tokens(head.keys),
+        "rowLabels": head.queries.row_labels if head.queries.writes else None,
+        "predictions": [[p.token.label, p.probability, p.likeliest.label] for p in head.queries.predictions],
+        "suggested": suggested,
+        "offered": stages_of(head),
+        "styles": styles,
+        "picture": picture,
+        "stages": {stage: Rows(values, queries) for stage, values in stages.items()},
+        "sums": steps and _sums(head, steps, queries),
+        "shared": [shared, sharers] if len(sharers) > 1 else None,
+        "made": {role: source.stages for role, source in head.sources.items()},
+        "origins": {role: _origin(head, role, queries if role == "q" else keys) for role in "qkv"} if origins else None,
+    }
 
 
-def _suggested(head: Head) -> dict[str, int]:
+def _tokens(stream: Stream) -> list[tuple[str, str, int | None]]:
+    return [(token.label, token.raw, token.id) for token in stream.tokens]
+
+
+def _suggested(head: Head) -> tuple[int, int]:
     """The cell to work through until the user points at one: the strongest of the middle row."""
     query = len(head.weights) // 2
-    return {"query": query, "key": int(head.weights[query].argmax())}
+    return query, int(head.weights[query].argmax())
 
 
-def _sums(head: Head) -> dict[str, Any]:
-    steps = head.steps
-    vectors = {"q": head.q, "k": head.k, "v": head.v, "output": head.output}
-    softmax = {"peaks": steps.peaks, "powers": steps.powers, "totals": steps.totals}
-    return {"scale": head.scale, **{name: packed(array) for name, array in (vectors | softmax).items()}}
+def _sums(head: Head, steps: Steps, queries: range) -> dict[str, Any]:
+    by_query = {"q": head.q, "output": head.output, "powers": steps.powers, "peaks": steps.peaks}
+    by_query |= {"totals": steps.totals, "sinkPowers": steps.sink_powers}
+    adjustments = [
+        {"kind": step.kind, "stage": stage, "value": Rows(step.value, queries) if step.kind == "bias" else step.value}
+        for step, stage in zip(head.adjustments, stage_names(head.adjustments), strict=True)
+    ]
+    rows = {name: Rows(array, queries) for name, array in by_query.items()}
+    return rows | {"k": head.k, "v": head.v, "sink": head.sink, "adjustments": adjustments}
 
 
-def _origins(head: Head) -> dict[str, Any]:
+def _origin(head: Head, role: str, tokens: range) -> dict[str, Any] | None:
+    if not (origin := head.origin(role)):
+        return None
+    made = origin.projection
     return {
-        name: {part: packed(array) for part, array in vars(made).items()} for name, made in head.projections.items()
+        "stages": {name: Rows(values, tokens) for name, values in origin.stages.items()},
+        "projection": made and {"x": Rows(made.x, tokens), "weight": made.weight, "bias": made.bias},
     }

@@ -3,10 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..trace import Head, Trace
+from ..arithmetic import stage_names
+from ..figures.pooling import SIDE
+from ..head import Head
+from ..trace import Trace
 
-STAGES = ("scores", "scaled", "masked", "weights", "lines")
-STEPS = 6  # in the arithmetic panel
+FIXED_STEPS = 5  # in the arithmetic panel, beside one for each adjustment
+
+
+def is_long(head: Head) -> bool:
+    """Whether its numbers are too many to send at once."""
+    return max(head.weights.shape) > SIDE
+
+
+def stages_of(head: Head) -> list[str]:
+    matrices = ["scores", *stage_names(head.adjustments), "masked", "weights"] if head.explained else ["weights"]
+    return matrices if is_long(head) else [*matrices, "lines"]
 
 
 @dataclass(frozen=True)
@@ -18,26 +30,50 @@ class View:
     key: int | None = None
     stage: str = "weights"
     step: int | None = None  # how many steps are revealed; None shows all
-    origin: int | None = None  # 1 to write out x·W + b
+    origin: int | None = None  # 1 to write out where q, k and v came from
+    zoom: tuple[int, ...] | None = None  # the first and last query in sight, then the first and last key
+    near: tuple[int, ...] | None = None  # the query and key being pointed at, if their numbers were missing
 
     @classmethod
-    def within(cls, trace: Trace, wish: Mapping[str, str]) -> "View":
+    def within(cls, trace: Trace, wish: Mapping[str, object]) -> "View":
         """The nearest view that this trace has. Links go stale and are edited by hand, so nothing is an error."""
 
-        def index(name: str, count: int) -> int | None:
-            text = wish.get(name, "")
-            return int(text) if text.isdecimal() and len(text) < 9 and int(text) < count else None
+        def indices(name: str, *counts: int) -> tuple[int, ...] | None:
+            parts = as_text(wish.get(name)).split(",")
+            if len(parts) != len(counts) or not all(part.isdecimal() and len(part) < 9 for part in parts):
+                return None
+            numbers = tuple(map(int, parts))
+            return numbers if all(map(int.__lt__, numbers, counts)) else None
 
-        kind = wish["kind"] if wish.get("kind") in trace.kinds else trace.kinds[-1]
-        last = trace.heads(kind)[-1]
-        head = trace.head(index("layer", last.layer + 1) or 0, index("head", last.head + 1) or 0, kind)
-        query, key = index("query", len(head.q)), index("key", len(head.k))
+        def index(name: str, count: int) -> int | None:
+            return (indices(name, count) or (None,))[0]
+
+        kind = str(wish["kind"]) if wish.get("kind") in trace.kinds else trace.kinds[-1]
+        layers = trace.layers(kind)
+        layer = layers[index("layer", len(layers)) or 0]
+        head = layer[index("head", len(layer)) or 0]
+        rows, columns = head.weights.shape
+        query, key = index("query", rows), index("key", columns)
         if query is None or key is None:
             query = key = None
-        stage = wish["stage"] if wish.get("stage") in (STAGES if head.explained else STAGES[-2:]) else cls.stage
+        zoom = indices("zoom", rows, rows, columns, columns)
         return cls(
-            kind, head.layer, head.head, query, key, stage, index("step", STEPS + 1) or None, index("origin", 2) or None
+            kind,
+            head.layer,
+            head.head,
+            query,
+            key,
+            stage=str(wish["stage"]) if wish.get("stage") in stages_of(head) else cls.stage,
+            step=index("step", FIXED_STEPS + len(head.adjustments) + 1) or None,
+            origin=index("origin", 2) or None,
+            zoom=zoom if zoom and zoom[0] <= zoom[1] and zoom[2] <= zoom[3] else None,
+            near=indices("near", rows, columns),
         )
 
     def of(self, trace: Trace) -> Head:
         return trace.head(self.layer, self.head, self.kind)
+
+
+def as_text(value: object) -> str:
+    """A value of a view as it stands in a link."""
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

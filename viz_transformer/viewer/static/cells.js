@@ -4,6 +4,8 @@ import { isMasked, written } from "./numbers.js";
 
 const DARK_FROM = 0.55; // of the scale; past it, a number is written in white
 
+let hatch;
+
 function hatching(context) {
   const tile = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
   const pen = tile.getContext("2d");
@@ -14,40 +16,41 @@ function hatching(context) {
   return context.createPattern(tile, "repeat");
 }
 
-export function writeCells(canvas, { head, stage, box, grid }, fontFamily) {
-  const { firstKey, firstQuery, columns, rows, across, down } = grid;
-  Object.assign(canvas, { width: box.width * devicePixelRatio, height: box.height * devicePixelRatio });
+/** Each number of `z` stands for `block` cells a side. Unless it is `whole`, it starts at the first cell in sight. */
+export function writeCells(canvas, { z, block, whole }, grid, stage, largest, { fontFamily, ink, page }) {
+  const { top, left, width, height } = grid;
+  const [rows, columns] = whole ? [grid.rows, grid.columns] : z.sizes;
+  const [across, down] = [grid.across * block, grid.down * block];
+  const valuesOf = (row) => (whole ? z.row(top + row).subarray(left, left + columns) : z.row(row));
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
   const context = canvas.getContext("2d");
   context.scale(devicePixelRatio, devicePixelRatio);
-  const { color, outlineColor: page } = getComputedStyle(canvas);
-  const valuesOf = (row) => head.stages[stage].row(firstQuery + row).subarray(firstKey, firstKey + columns);
 
-  context.fillStyle = hatching(context);
   for (let row = 0; row < rows; row++) {
     const values = valuesOf(row);
     for (let start = 0, end = 0; start < columns; start = ++end) {
       while (isMasked(values[end])) end++;
-      if (end > start) context.fillRect(start * across, row * down, (end - start) * across, down);
+      if (end > start) context.rect(start * across, row * down, (end - start) * across, down);
     }
   }
+  context.fillStyle = hatch ??= hatching(context);
+  context.fill();
 
   if (Math.min(across, down) < 9) return;
   const gap = Math.min(across, down) > 24 ? 2 : 1;
   context.fillStyle = page;
-  for (let i = 1; i < columns; i++) context.fillRect(Math.round(i * across - gap / 2), 0, gap, box.height);
-  for (let i = 1; i < rows; i++) context.fillRect(0, Math.round(i * down - gap / 2), box.width, gap);
+  for (let i = 1; i < columns; i++) context.fillRect(Math.round(i * across - gap / 2), 0, gap, height);
+  for (let i = 1; i < rows; i++) context.fillRect(0, Math.round(i * down - gap / 2), width, gap);
 
-  const { zmax } = head.maps[stage];
-  const digits = zmax >= 10 ? 1 : 2;
-  const size = Math.min(across / (stage === "weights" ? 2.5 : 3), down * 0.6, Math.max(18, across / 4));
+  const size = Math.min(across / (stage === "weights" ? 2.3 : 2.9), down * 0.6, Math.max(18, across / 4));
   if (size < 10) return;
   Object.assign(context, { font: `500 ${size}px ${fontFamily}`, textAlign: "center", textBaseline: "middle" });
   for (let row = 0; row < rows; row++) {
     valuesOf(row).forEach((value, column) => {
       if (isMasked(value) && stage === "weights") return;
-      context.fillStyle = Math.abs(value) > DARK_FROM * zmax ? "#fff" : color;
+      context.fillStyle = Math.abs(value) > DARK_FROM * largest ? "#fff" : ink;
       context.globalAlpha = stage === "weights" && value < 0.05 ? 0.6 : 1;
-      context.fillText(written(value, digits), (column + 0.5) * across, (row + 0.5) * down + 1);
+      context.fillText(written(value, largest >= 100 ? 0 : largest >= 10 ? 1 : 2), (column + 0.5) * across, (row + 0.5) * down + 1);
     });
   }
 }

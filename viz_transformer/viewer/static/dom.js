@@ -26,3 +26,9 @@ export function widest(texts, font) {
   ruler.font = font;
   return Math.max(...texts.map((text) => ruler.measureText(text).width));
 }
+
+/** Put a script or a style sheet into the page, and wait for it. */
+export const loaded = (node) => new Promise((onload, onerror) => document.head.append(Object.assign(node, { onload, onerror })));
+
+/** Other charts on the page also set window.Plotly, so take ours the moment it has run. */
+export const loadPlotly = (src) => loaded(el("script", { src })).then(() => window.Plotly);

@@ -7,20 +7,19 @@ export const FAINTEST = 0.02; // weaker lines could not be seen, and a long sent
 export class Lines {
   node = el("div", { class: "vt-canvas vt-lines" });
 
-  constructor({ preview, pin }) {
+  constructor({ preview, change }) {
     this.node.onpointermove = (event) => preview(this.cellAt(event));
     this.node.onpointerleave = () => preview(null);
-    this.node.onclick = (event) => this.cellAt(event) && pin(this.cellAt(event));
+    this.node.onclick = (event) => this.cellAt(event) && change(this.cellAt(event));
   }
 
-  draw(head) {
+  draw(head, _view, _words, room) {
     this.head = head;
-    const { fontSize, fontFamily } = getComputedStyle(this.node);
-    const size = parseFloat(fontSize) * 1.15;
-    const keys = head.keys.map((token) => token.label);
-    const queries = head.queries.map(({ label }, i) => (head.predictions[i] ? `${label} → ${head.predictions[i][0]}` : label));
-    const width = Math.max(this.node.clientWidth, size * 1.2 * Math.max(keys.length, queries.length));
-    const height = this.node.offsetHeight - (width > this.node.clientWidth ? 18 : 4);
+    const { fontFamily } = room;
+    const size = room.fontSize * 1.15;
+    const [keys, queries] = [head.keyLabels, head.rowLabels];
+    const width = Math.max(room.width, size * 1.2 * Math.max(keys.length, queries.length));
+    const height = room.height - (width > room.width ? 18 : 4);
 
     const row = (labels, side, above) => {
       const step = width / labels.length;
@@ -58,8 +57,7 @@ export class Lines {
     if (query === undefined && key === undefined) return null;
     const { weights } = this.head.stages;
     const strongest = (values) => values.reduce((best, value, i) => (value > (values[best] || 0) ? i : best), 0);
-    const column = () => this.head.queries.map((_, i) => weights.row(i)[key]);
-    return { query: Number(query ?? strongest(column())), key: Number(key ?? strongest(weights.row(Number(query)))) };
+    return { query: Number(query ?? strongest(weights.column(Number(key)))), key: Number(key ?? strongest(weights.row(Number(query)))) };
   }
 
   mark(cell) {

@@ -1,17 +1,4 @@
-// Reading the arrays that Python sends, and writing numbers out.
-
-/** An array in Plotly's binary form. `row(i)` is a view of one row. */
-export function unpack({ dtype, bdata, shape }) {
-  const text = atob(bdata);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const values = dtype === "u1" ? bytes : new Float32Array(bytes.buffer);
-  const sizes = shape.split(",").map(Number);
-  const stride = values.length / sizes[0];
-  return { values, sizes, row: (i) => values.subarray(i * stride, (i + 1) * stride) };
-}
-
-export const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
+// Writing numbers out.
 
 /** Masked cells arrive as NaN, which Plotly leaves blank. */
 export const isMasked = Number.isNaN;

@@ -1,9 +1,10 @@
 // A thumbnail of every head: one block for each kind of attention, one row for each layer.
 
 import { button, el, say } from "./dom.js";
-import { unpack } from "./numbers.js";
 
 const MASKED = 255;
+const PIXELS = 32; // across a thumbnail, at least
+const GUTTER = 0.06; // of its width, on each side
 
 /** The RGBA of each level, read off the heatmap's own colour scale. */
 function palette(colorscale) {
@@ -24,50 +25,66 @@ export class Overview {
     this.choose = choose;
   }
 
-  draw({ id, text, groups, colorscale }, words) {
+  draw({ id, text, layers, colorscale }, words) {
     if (id === this.id && words.head === this.headWord) return;
-    const shape = JSON.stringify([words.head, groups.map((group) => [group.kind, group.heads])]);
-    if (shape !== this.shape) this.build(groups, words);
+    const shape = JSON.stringify([words.head, layers.map(({ kind, layer, heads }) => [kind, layer, heads])]);
+    if (shape !== this.shape) this.build(layers, words);
     Object.assign(this, { id, shape, headWord: words.head });
     this.colours ??= palette(colorscale);
-    for (const group of groups) this.paint(group);
+    for (const layer of layers) this.paint(layer);
     Object.assign(this.node.dataset, { testid: "overview", text });
   }
 
-  build(groups, words) {
-    this.buttons = new Map();
-    const blocks = groups.map(({ kind, heads }) => {
-      const across = heads.at(-1)[1] + 1;
-      const cells = [el("small", {}, words.layer_short)];
-      for (let head = 0; head < across; head++) cells.push(el("small", {}, head));
-      for (const [layer, head] of heads) {
-        if (head === 0) cells.push(el("small", {}, layer));
-        const name = `${words[kind]} · ${say(words.layer_head, { layer, head })}`;
-        const marks = { title: name, "aria-label": name, "data-kind": kind, "data-layer": layer, "data-head": head };
-        cells.push(button(el("canvas"), () => this.choose({ kind, layer, head }), marks));
-        this.buttons.set(`${kind}/${layer}/${head}`, cells.at(-1));
-      }
+  /** A layer is one canvas with its heads' buttons over it: hundreds of canvases would be slow to show. */
+  build(layers, words) {
+    this.parts = new Map();
+    const blocks = [...new Set(layers.map((layer) => layer.kind))].map((kind) => {
+      const own = layers.filter((layer) => layer.kind === kind);
+      const numbers = own.map((layer) => layer.heads).reduce((a, b) => (b.length > a.length ? b : a));
+      const rows = own.flatMap(({ layer, heads }) => {
+        const buttons = heads.map((head) => {
+          const name = `${words[kind]} · ${say(words.layer_head, { layer, head })}`;
+          const marks = { title: name, "aria-label": name, "data-kind": kind, "data-layer": layer, "data-head": head };
+          return this.keep([kind, layer, head], button("", () => this.choose({ kind, layer, head }), marks));
+        });
+        const style = `width: ${(100 * heads.length) / numbers.length}%`;
+        return [el("small", {}, layer), el("div", { style }, this.keep([kind, layer], el("canvas")), buttons)];
+      });
+      const top = [el("small", {}, words.layer_short), el("div", {}, numbers.map((head) => el("small", {}, head)))];
       const title = el("h3", {}, words[kind], el("small", {}, `${words.head} →`));
-      return el("section", {}, title, el("div", { class: "vt-thumbnails", style: `--across: ${across}` }, cells));
+      const style = `--across: ${numbers.length}; --down: ${own.length}`;
+      return el("section", { style }, title, el("div", { class: "vt-thumbnails" }, top, rows));
     });
     this.node.replaceChildren(...blocks);
   }
 
-  paint({ kind, heads, levels }) {
-    const { row, sizes } = unpack(levels);
-    const [, height, width] = sizes;
-    const image = new ImageData(width, height);
+  keep(place, node) {
+    this.parts.set(place.join(), node);
+    return node;
+  }
+
+  paint({ kind, layer, levels }) {
+    const [heads, height, width] = levels.sizes;
+    const zoom = Math.ceil(PIXELS / width); // so that the gutter can be narrower than a cell
+    const gutter = Math.round(GUTTER * zoom * width);
+    const pitch = zoom * width + 2 * gutter;
+    const image = new ImageData(heads * pitch, height);
     const pixels = new Uint32Array(image.data.buffer);
-    heads.forEach(([layer, head], i) => {
-      row(i).forEach((level, at) => (pixels[at] = this.colours[level]));
-      const canvas = Object.assign(this.buttons.get(`${kind}/${layer}/${head}`).firstChild, { width, height });
-      canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
-    });
+    for (let head = 0, at = 0; head < heads; head++) {
+      for (let y = 0; y < height; y++) {
+        let to = (y * heads + head) * pitch + gutter;
+        for (let x = 0; x < width; x++, at++) {
+          for (let i = 0; i < zoom; i++) pixels[to++] = this.colours[levels.values[at]];
+        }
+      }
+    }
+    const canvas = Object.assign(this.parts.get([kind, layer].join()), { width: image.width, height });
+    canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   }
 
   mark({ kind, layer, head }) {
     this.marked?.removeAttribute("aria-current");
-    this.marked = this.buttons.get(`${kind}/${layer}/${head}`);
+    this.marked = this.parts.get([kind, layer, head].join());
     this.marked.setAttribute("aria-current", "true");
   }
 }

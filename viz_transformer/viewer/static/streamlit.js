@@ -1,45 +1,22 @@
-// Mounts the viewer as a Streamlit component, and gives it the rest of the window's height.
+// The viewer as a Streamlit component.
 
-import { el } from "./dom.js";
+import { el, loadPlotly, loaded } from "./dom.js";
+import { unpack } from "./unpacking.js";
 import { Viewer } from "./viewer.js";
 
-const load = (tag, attributes) =>
-  new Promise((onload, onerror) => document.head.append(el(tag, { ...attributes, onload, onerror })));
-
 const beside = (name) => new URL(name, import.meta.url);
-
-// Streamlit's own charts also set window.Plotly, so take ours the moment it has run.
-const [Plotly] = await Promise.all([
-  load("script", { src: beside("plotly.min.js") }).then(() => window.Plotly),
-  load("link", { rel: "stylesheet", href: beside("viewer.css") }),
-]);
-
-const mounted = new WeakMap();
-
-function mount(parent) {
-  const state = { reported: null };
-  state.viewer = new Viewer(parent, Plotly, (view) => {
-    state.reported = crypto.getRandomValues(new Uint32Array(1))[0];
-    state.setTriggerValue("view", { view, receipt: state.reported });
-  });
-  return state;
-}
+const styles = loaded(el("link", { rel: "stylesheet", href: beside("viewer.css") }));
+const [Plotly] = await Promise.all([loadPlotly(beside("plotly.min.js")), styles]);
+const viewers = new WeakMap();
 
 export default function render({ data, parentElement, setTriggerValue }) {
-  if (!mounted.has(parentElement)) mounted.set(parentElement, mount(parentElement));
-  const state = Object.assign(mounted.get(parentElement), { setTriggerValue });
-  const { viewer } = state;
-
-  // An answer to an earlier click must not undo a later one.
-  const overtaken = state.reported !== null && data.receipt !== state.reported && data.overview.id === viewer.overview.id;
-  if (!overtaken) {
-    state.reported = null;
-    const scrolled = parentElement.closest("[data-testid=stMain]")?.scrollTop ?? 0;
-    viewer.node.style.setProperty("--above", `${Math.round(viewer.node.getBoundingClientRect().top + scrolled)}px`);
-    viewer.show(data);
-  }
+  if (!viewers.has(parentElement)) viewers.set(parentElement, new Viewer(parentElement, Plotly));
+  const viewer = viewers.get(parentElement);
+  viewer.request = (request) => setTriggerValue("request", request);
+  viewer.fillFrom(parentElement.getBoundingClientRect().top + parentElement.closest("[data-testid=stMain]").scrollTop);
+  viewer.show(unpack(data));
   return () => {
     viewer.destroy();
-    mounted.delete(parentElement);
+    viewers.delete(parentElement);
   };
 }

@@ -11,8 +11,9 @@ const signed = (value, first) => {
 };
 
 /** A bar for each number of a vector, and the number at `dim` in full. A click on a bar chooses that one. */
-export function bars(role, name, values, dim, choose) {
+export function bars(role, name, values, dim, choose, caption = name) {
   const reach = Math.max(...values.map(Math.abs)) || 1;
+  dim = Math.min(dim, values.length - 1);
   const d = Array.from(values, (value, i) => `M${i + 0.12} 0h0.76V${(-value / reach).toFixed(3)}h-0.76z`).join("");
   const onclick = (event) => {
     const { left, width } = event.currentTarget.getBoundingClientRect();
@@ -21,7 +22,7 @@ export function bars(role, name, values, dim, choose) {
   const shape = { viewBox: `0 -1 ${values.length} 2`, preserveAspectRatio: "none", "aria-hidden": true, onclick };
   const picture = svg("svg", shape, svg("rect", { x: dim, y: -1, width: 1, height: 2 }), svg("path", { d }));
   const number = el("span", {}, name, el("sub", {}, dim), ` = ${written(values[dim])}`);
-  return el("div", { class: `vt-bars vt-${role}`, "data-vector": role }, el("b", {}, name), picture, number);
+  return el("div", { class: `vt-bars vt-${role}`, "data-vector": role }, el("b", {}, caption), picture, number);
 }
 
 /**
@@ -49,7 +50,7 @@ export function sum({ id, heading, names, rows, result, terms, total, wanted, ex
   }
   if (folded) columns.push(column(button(say(words.more, { count: folded }), () => toggle(id)), rows.map(() => "⋯"), part(rest)));
   else if (rest) columns.push(column(words.rounding, null, part(rest), { class: "vt-rounding" }));
-  if (extra) columns.push(column(extra.name, null, part(extra.value)));
+  if (extra) columns.push(column(extra.name, extra.factors, part(extra.value)));
   const close = all && terms.length > KEEP && button(words.fewer, () => toggle(id));
   columns.push(column(close, null, el("b", { "data-total": "" }, `= ${written(total)}`), { class: "vt-total" }));
   return el("div", { class: `vt-sum${all ? " vt-unfolded" : ""}`, "data-sum": id }, columns);

@@ -1,0 +1,59 @@
+"""The calls that lead from a linear layer to q, k or v, kept without the tensors that they made."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .marks import Roots
+
+
+@dataclass(slots=True, eq=False)
+class Linear:
+    """x · weightᵀ + bias. The weights are the model's own, not copies."""
+
+    x: Tensor
+    weight: Tensor  # (out, in)
+    bias: Tensor | None
+    shape: torch.Size
+    roots: Roots
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    """One call, with a recipe in place of each argument that has one."""
+
+    name: str
+    func: Callable[..., Any]
+    args: Sequence[Any]
+    kwargs: dict[str, Any]
+    part: int | None  # which result, if the call has several
+    shape: torch.Size
+    roots: Roots  # of the linear layer's input
+    depth: int
+
+    def recipes(self) -> Iterator["Recipe"]:
+        for argument in self.args:
+            for item in argument if isinstance(argument, list | tuple) else [argument]:
+                if isinstance(item, Linear | Call):
+                    yield item
+
+
+Recipe = Linear | Call
+
+
+@dataclass(slots=True)
+class Operand:
+    """A factor of a product."""
+
+    tensor: Tensor
+    recipe: Recipe | None
+    roots: Roots
+
+    def moved(self, move: Callable[[Tensor], Tensor]) -> "Operand":
+        """The same numbers in another layout."""
+        tensor, recipe = move(self.tensor), self.recipe
+        call = recipe and Call("permute", move, [recipe], {}, None, tensor.shape, recipe.roots, 0)
+        return Operand(tensor, call, self.roots)

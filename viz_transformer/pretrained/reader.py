@@ -1,0 +1,74 @@
+"""Text to tokens, and ids to tokens, with a Hugging Face tokenizer."""
+
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..limits import check_text, check_tokens
+from ..tokens import Token
+from .labels import Labeller
+
+
+@dataclass(frozen=True)
+class Reading:
+    ids: list[int]
+    type_ids: list[int] | None  # which of a pair of sentences each token is in
+    added: list[int]  # positions
+    lost: list[str]
+
+
+class Reader:
+    def __init__(self, tokenizer: Any, limit: int) -> None:
+        self.tokenizer = tokenizer
+        self._limit = limit
+        self._labeller = Labeller(tokenizer)
+        self._unknown = tokenizer.unk_token_id if tokenizer.unk_token_id != tokenizer.eos_token_id else None
+        self._lock = threading.Lock()  # a call changes the tokenizer's settings while it runs
+
+    def read(self, text: str, side: str = "source", pair: str | None = None) -> Reading:
+        for part in (text, pair or ""):
+            check_text(part, side, self._limit)
+        if not text.strip():
+            raise InputError(f"{side}_empty")
+        # A lone surrogate cannot be encoded; as "?" it stays in sight.
+        texts = [part.encode(errors="replace").decode() for part in (text, pair) if part and part.strip()]
+        names = ("text", "text_pair") if side == "source" else ("text_target",)
+        fast = self.tokenizer.is_fast
+        with self._lock:
+            encoded = self.tokenizer(
+                **dict(zip(names, texts, strict=False)),
+                return_special_tokens_mask=True,
+                return_offsets_mapping=fast,
+                verbose=False,
+            )
+        ids = encoded["input_ids"]
+        added = [i for i, special in enumerate(encoded["special_tokens_mask"]) if special]
+        check_tokens(len(ids) if len(ids) > len(added) else 0, side, self._limit)
+
+        unknown = [i for i, token_id in enumerate(ids) if token_id == self._unknown]
+        if fast:
+            sentences = encoded.sequence_ids()
+            spans = [texts[sentences[i] or 0][slice(*encoded["offset_mapping"][i])].strip() for i in unknown]
+        else:  # with no offsets, try each character by itself
+            letters = dict.fromkeys("".join(texts)) if unknown else {}
+            spans = [c for c in letters if self._unknown in self.tokenizer.encode(c, add_special_tokens=False)]
+        lost = [span for span in spans if span and span != self.tokenizer.unk_token]
+        return Reading(ids, encoded.get("token_type_ids"), added, lost)
+
+    def tokens(self, ids: Sequence[int], added: Collection[int] = (), typed: int | None = None) -> tuple[Token, ...]:
+        """The tokens from position `typed` on are the model's own."""
+        raws = self._labeller.spell(ids)
+        return tuple(
+            Token(label, raw, i, at in added, i == self._unknown, typed is not None and at >= typed)
+            for at, (i, raw, label) in enumerate(zip(ids, raws, self._labeller.label(raws), strict=True))
+        )
+
+    def token_after(self, ids: Sequence[int], position: int, token_id: int) -> Token:
+        """How `token_id` would read at `position`. A character has at most four bytes."""
+        return self.tokens([*ids[max(0, position - 4) : position], token_id])[-1]
+
+    def write(self, ids: Sequence[int]) -> str:
+        # Generation may stop in the middle of a character.
+        return str(self.tokenizer.decode(ids, skip_special_tokens=True)).rstrip("\ufffd")

@@ -1,0 +1,98 @@
+"""The top row of the home page: the sentence, what else the model takes, the model and the language."""
+
+from typing import Any
+
+import streamlit as st
+
+from .. import samples
+from ..loading import Model
+from ..locales import LANGUAGES
+from . import frame, link, presets
+from .link import words
+
+_OTHER_TOKENS = {"query": None, "key": None, "zoom": None}  # places that mean nothing once the tokens change
+
+
+def show(model: Model | None) -> None:
+    """`model` is None while the chosen one cannot be opened."""
+    view = link.values()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        frame.name()
+        st.text_input(
+            words("home.sentence"),
+            placeholder=words("home.placeholder"),
+            autocomplete="off",
+            label_visibility="collapsed",
+            **link.bound("text", view["text"], _new_sentence),
+        )
+        st.menu_button(
+            words("home.examples"),
+            presets.sentences_for(view["model"], model.family if model else None),
+            key="example",
+            on_click=lambda: _new_sentence(st.session_state.example),
+        )
+        _options(model)
+        st.selectbox(
+            words("home.model"),
+            dict.fromkeys([*samples(), *presets.OFFERS, view["model"]]),
+            format_func=_model_label,
+            placeholder=words("home.model_placeholder"),
+            accept_new_options=True,
+            label_visibility="collapsed",
+            width=245,
+            **link.bound("model", view["model"], _new_model),
+        )
+        st.segmented_control(
+            words("home.language"),
+            LANGUAGES,
+            format_func=LANGUAGES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **link.bound("lang", view["lang"]),
+        )
+
+
+def options_for(model: Model) -> dict[str, Any]:
+    """What the link asks of `model.trace` beside the text."""
+    view = link.values()
+    options: dict[str, Any] = {name: view[name] for name in model.options if view.get(name)}
+    count = options.pop("generate", "")
+    if count.isdecimal() and len(count) < 6 and 0 < int(count) <= model.max_tokens:
+        options["generate"] = int(count)
+    return options
+
+
+def _options(model: Model | None) -> None:
+    names = model.options if model else ()
+    chosen = options_for(model) if model else {}
+    label = words(f"home.{names[0]}_button" if names else "home.target_button")
+    with st.popover(label, type="primary" if chosen else "secondary", key="options", disabled=not names):
+        for name in names:
+            bound = link.bound(
+                name,
+                chosen.get(name, None if name == "generate" else ""),
+                lambda value, name=name: link.change(**{name: value or None}, **_OTHER_TOKENS),  # type: ignore[misc]
+            )
+            if name == "generate" and model:
+                st.number_input(words("home.generate"), 0, model.max_tokens, None, 5, width=460, **bound)
+            else:
+                st.text_input(words(f"home.{name}"), autocomplete="off", width=460, **bound)
+
+
+def _model_label(name: str) -> str:
+    offer = presets.OFFERS.get(name)
+    return f"{name.rpartition('/')[2]} · {offer.megabytes} MB" if offer else name
+
+
+def _new_sentence(text: str) -> None:
+    link.change(text=text, target=None, **_OTHER_TOKENS)
+
+
+def _new_model(name: str | None) -> None:
+    """The user's own sentence stays. An example gives way to one that suits the new model."""
+    view = link.values()
+    name = (name or "").strip() or view["model"]
+    text = view["text"]
+    if presets.is_preset(text) and (name in presets.OFFERS or name in samples()):
+        text = presets.first_view(name)["text"]
+    link.change(model=name, text=text, target=None, pair=None, generate=None, **_OTHER_TOKENS)

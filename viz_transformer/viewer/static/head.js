@@ -1,0 +1,47 @@
+// One head's data, and the questions that the pictures ask of it.
+
+import { isMasked } from "./numbers.js";
+import { Rows } from "./unpacking.js";
+
+const tokens = (list) => list.map(([label, raw, id]) => ({ label, raw, id }));
+
+export class Head {
+  constructor(data, run) {
+    const [queries, keys, [query, key]] = [tokens(data.queries), tokens(data.keys), data.suggested];
+    Object.assign(this, data, { run, queries, keys, suggested: { query, key }, stages: { ...data.stages } });
+    this.predicts = Boolean(data.rowLabels);
+    this.rowLabels ??= queries.map((token) => token.label);
+    this.keyLabels = keys.map((token) => token.label);
+  }
+
+  /** The exact numbers of a stage. "masked" is the stage before it, with the gaps that the weights have. */
+  stage(name) {
+    if (name === "masked" && !this.stages.masked) {
+      const { values, sizes, first } = this.stages[this.sums.adjustments.at(-1).stage];
+      const weights = this.stages.weights.values;
+      this.stages.masked = new Rows(values.map((value, i) => (isMasked(weights[i]) ? NaN : value)), sizes, first);
+    }
+    return this.stages[name];
+  }
+
+  is({ kind, layer, head }) {
+    return this.kind === kind && this.layer === layer && this.head === head;
+  }
+
+  /** What to draw for a view, or null if a long text's picture of it is still on its way. */
+  pictureFor({ stage, zoom }) {
+    if (!this.picture) return { z: this.stage(stage === "lines" ? "weights" : stage), x0: 0, dx: 1, y0: 0, dy: 1 };
+    return this.picture.stage === stage && String(this.picture.zoom) === String(zoom) ? this.picture : null;
+  }
+
+  /** Whether all the numbers for a cell's arithmetic are here. */
+  covers({ query, key }) {
+    const made = this.origins?.k ?? this.origins?.v;
+    return this.stages.weights.has(query) && (made?.stages.projected.has(key) ?? true);
+  }
+
+  /** The first and last query in sight, then the first and last key. */
+  window(view) {
+    return view.zoom ?? [0, this.queries.length - 1, 0, this.keys.length - 1];
+  }
+}
