@@ -22,10 +22,19 @@ SENTENCES = {
 }
 
 
-def another_head(page, number):
-    thumbnail = page.locator(f"[data-testid=overview] [data-kind=encoder][data-layer='1'][data-head='{number}']")
+def another_head(page, number, rest):
+    """Each click is in another layer than the last. The pointer first rests on the thumbnail for `rest` ms."""
+    thumbnail = page.locator(f"button[data-kind=encoder][data-layer='{number % 3}'][data-head='{number}']")
+    box = thumbnail.bounding_box()
+
+    def click():
+        page.mouse.move(box["x"] + 5, box["y"] + 5)
+        page.wait_for_timeout(rest)
+        page.mouse.down()
+        page.mouse.up()
+
     drawn = "document.querySelector(`[data-testid=heatmap][data-kind=encoder][data-head='${wanted}']`)"
-    return in_page(page, "click", thumbnail.click, drawn, number)
+    return in_page(page, "click", click, drawn, number)
 
 
 def hover(page, row):
@@ -42,7 +51,8 @@ def main():
     with chromium() as browser:
         trip = empty_round_trip(browser)
         print(f"empty round trip: {trip:.0f} ms\n")
-        print("| Tokens | Translate | Trace | Enter to drawn | Another head | Hover |\n|---|---|---|---|---|---|")
+        print("| Tokens | Translate | Trace | Enter to drawn | Head, at once | Head, after 200 ms | Hover |")
+        print("|---" * 7 + "|")
         with page_of(browser, "app.py") as page:
             page.get_by_test_id("arithmetic").wait_for()
             enter(page, "warm up")
@@ -51,13 +61,13 @@ def main():
                     median(in_python(run, text) for text in texts) for run in (model.translate, model.trace)
                 )
                 typed = median(enter(page, text) for text in texts)
-                switched = median(another_head(page, number) for number in [*range(1, 8), 0])
+                switched = [median(another_head(page, n, rest) for n in [*range(1, 8), 0]) / trip for rest in (0, 200)]
                 page.mouse.move(*cell_centre(page, 2, 2, (5, 5)))
                 pointed = median(hover(page, row) for row in [0, 4, 1, 3] * 3)
                 print(
-                    f"| {len(texts[0])} | {bare:.0f} ms | {traced / bare:.2f}× that "
-                    f"| {typed:.0f} ms: model + {(typed - bare) / trip:.1f} trips "
-                    f"| {switched:.0f} ms: {switched / trip:.1f} trips | {pointed / FRAME:.1f} frames |"
+                    f"| {len(texts[0])} | {bare:.0f} ms | {traced:.0f} ms "
+                    f"| {typed:.0f} ms: trace + {(typed - traced) / trip:.1f} trips "
+                    f"| {switched[0]:.1f} trips | {switched[1]:.1f} trips | {pointed / FRAME:.1f} frames |"
                 )
 
 

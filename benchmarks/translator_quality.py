@@ -16,7 +16,8 @@ from .classroom import SENTENCES, is_right, variants
 
 # Common words with one plain translation. The list is model-written, and training never sees it.
 WORDS = {
-    "tom": "汤姆", "mary": "玛丽", "book": "书", "dog": "狗", "cat": "猫", "water": "水", "money": "钱", "school": "学校",
+    "tom": "汤姆", "mary": "玛丽", "book": "书", "dog": "狗", "cat": "猫", "water": "水", "money": "钱",
+    "school": "学校",
     "teacher": "老师", "doctor": "医生", "friend": "朋友", "today": "今天", "tomorrow": "明天", "yesterday": "昨天",
     "french": "法语", "english": "英语", "japan": "日本", "boston": "波士顿", "father": "父亲", "mother": "母亲",
     "room": "房间", "coffee": "咖啡", "music": "音乐", "know": "知道", "like": "喜欢", "need": "需要", "buy": "买",
@@ -63,7 +64,8 @@ def main():
         layer, head = divmod(best, model.module.config.heads)
         print(
             f"alignment into {into}: layer {layer}, head {head} is best on dev "
-            f"({on_dev[:, best].mean():.1%} of {len(on_dev)}); on test {on_test[:, best].mean():.1%} of {len(on_test)}, "
+            f"({on_dev[:, best].mean():.1%} of {len(on_dev)}); "
+            f"on test {on_test[:, best].mean():.1%} of {len(on_test)}, "
             f"median head {np.median(on_test.mean(axis=0)):.1%}"
         )
 

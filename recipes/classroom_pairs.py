@@ -50,11 +50,13 @@ SUBJECTS = table("""我/I/, 我/I/, 你/you/, 我们/we/, 他们/they/, 他/he/s
     我的老师/my teacher/s, 我的朋友/my friend/s, 学生们/the students/, 很多人/many people/, 这个女孩/this girl/s""")
 TOPICS = table("""自然语言处理/natural language processing, 自然语言处理/natural language processing,
     自然语言处理/natural language processing, 深度学习/deep learning, 深度学习/deep learning, 深度学习/deep learning,
-    机器学习/machine learning, 机器翻译/machine translation, 人工智能/artificial intelligence, 强化学习/reinforcement learning,
+    机器学习/machine learning, 机器翻译/machine translation, 人工智能/artificial intelligence,
+    强化学习/reinforcement learning,
     计算机视觉/computer vision, 计算机科学/computer science, 神经网络/neural networks, 语言模型/language models,
     线性代数/linear algebra, 图像处理/image processing, 语音识别/speech recognition, 数据科学/data science,
     注意力机制/attention mechanisms, 自然语言/natural language, 数学/math, 编程/programming, 物理/physics""")
-INTERESTS = table("""爱/love/loves, 爱/love/loves, 喜欢/like/likes, 讨厌/hate/hates, 研究/study/studies, 教/teach/teaches,
+INTERESTS = table("""
+    爱/love/loves, 爱/love/loves, 喜欢/like/likes, 讨厌/hate/hates, 研究/study/studies, 教/teach/teaches,
     学习/study/studies, 使用/use/uses, 理解/understand/understands, 需要/need/needs""")
 REMARKS = table("""很有趣/interesting, 很难/difficult, 很有用/useful, 很重要/important, 很简单/simple""")
 PARTS = table("""模型/model, 编码器/encoder, 解码器/decoder, 矩阵/matrix, 向量/vector, 句子/sentence, 单词/word,
@@ -155,7 +157,7 @@ def write_pairs() -> list[Pair]:
     }
     drawn = dict(frame(rng) for frame, count in draws.items() for _ in range(count))
     sentences = [(f"{zh}。", f"{en[0].upper()}{en[1:]}.") for zh, en in drawn.items()]
-    words = {zh: en for zh, en in ANIMALS + PEOPLE + TOPICS + PARTS}  # a class also tries single words
+    words = dict(ANIMALS + PEOPLE + TOPICS + PARTS)  # a class also tries single words
     return [pair for pair in [*sentences, *words.items()] if not is_near_copy(*pair)]
 
 

@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional as F
 
 import viz_transformer as vt
-from viz_transformer.capture.following import Follower
+from viz_transformer.capture.following import watch
 
 from .styles import STYLES, Homework, at
 
@@ -33,10 +33,10 @@ def test_every_way_of_writing_attention_gives_the_same_trace(style, batch, lengt
 
 def test_watching_never_changes_the_result(small):
     source, target = torch.tensor([[5, 6, 7]]), torch.tensor([[3, 8]])
-    with Follower() as follower:
+    with watch() as attentions:
         watched = small(source, target)
     assert torch.equal(watched, small(source, target))
-    assert len(follower.attentions) == 6
+    assert len(attentions) == 6
 
 
 def test_padding_does_not_move_the_real_tokens(small):

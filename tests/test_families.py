@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import viz_transformer as vt
-from viz_transformer.capture.following import Follower
+from viz_transformer.capture.following import watch
 
 from .families import FAMILIES, build
 
@@ -19,7 +19,7 @@ def test_the_trace_is_the_stock_models_and_its_steps_end_there(family):
     model, (_, steps, stages, adds_positions) = build(family), FAMILIES[family]
     with torch.no_grad():
         stock = model(**inputs_for(model), output_attentions=True)
-        with Follower():
+        with watch():
             watched = model(**inputs_for(model))
     torch.testing.assert_close(watched.logits, stock.logits, atol=1e-5, rtol=0)
 
@@ -38,6 +38,7 @@ def test_the_trace_is_the_stock_models_and_its_steps_end_there(family):
     head = trace.head(1, 4, trace.kinds[0])
     assert " ".join(step.kind for step in head.adjustments) == steps
     assert " ".join(head.origin("q").stages) == stages
+    assert " ".join(head.origin("k").stages) == stages.removesuffix(" scaled")
     assert (head.queries.positions is not None) == adds_positions
     assert (head.origin("q").cosines is not None) == ("rotated" in stages)
     for role in "qv" if family == "deepseek_v3" else "qkv":  # its k is joined from two projections

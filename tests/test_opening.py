@@ -17,6 +17,8 @@ from viz_transformer.pretrained import hub as downloads
 @pytest.fixture
 def mock(hub, tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", hub.url)
+    files = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", files)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     hub.requests.clear()
     return hub
@@ -115,7 +117,7 @@ def test_half_precision_runs_in_float32_and_a_missing_output_layer_makes_no_gues
     trace = vt.load(folder).trace("1 2")
     assert trace.head(1, 0).weights.dtype == np.float32
     assert trace.head(1, 0).explained
-    assert not (trace.guesses or trace.head(1, 0).predicted_tokens)
+    assert (trace.guesses, trace.head(1, 0).predicted_tokens) == ((), [])
 
 
 def test_a_folder_with_no_tokenizer_is_refused(folder):

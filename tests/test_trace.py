@@ -50,7 +50,7 @@ def test_a_decoder_row_names_what_it_reads_and_predicts(trace):
     assert head.query_tokens == ["<en>", "i", "like", "cats", "."]
     assert head.predicted_tokens == ["i", "like", "cats", ".", "</s>"]
     assert all(p.token == p.likeliest for p in head.queries.predictions)
-    assert not (trace.cut_short or trace.forced or trace.longer_than_trained)
+    assert (trace.cut_short, trace.forced, trace.longer_than_trained) == (False, False, False)
 
 
 def test_a_forced_translation_is_what_the_decoder_reads(translator, trace):

@@ -86,9 +86,9 @@ class Trace:
     ) -> list[Head]:
         """The heads that match all that is given."""
         chosen = list(self.all_heads)
-        for name, wanted in {"kind": kinds, "layer": layers, "head": heads}.items():
-            if wanted is not None:
-                wanted = [wanted] if isinstance(wanted, str | int) else list(wanted)
+        for name, given in {"kind": kinds, "layer": layers, "head": heads}.items():
+            if given is not None:
+                wanted: list[object] = [given] if isinstance(given, str | int) else list(given)
                 known = list(dict.fromkeys(getattr(head, name) for head in chosen))
                 if not wanted or set(wanted) - set(known):
                     raise InputError("nothing_selected", name=name, wanted=wanted, known=", ".join(map(str, known)))

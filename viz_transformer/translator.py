@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from .capture.following import Follower
+from .capture.following import watch
 from .capture.layers import assemble
 from .folder import Stored
 from .limits import check_text, check_tokens
@@ -48,7 +48,7 @@ class Translator:
 
         # Under the causal mask, one pass over the finished translation repeats every step of writing it.
         inputs = torch.tensor([source.ids]), torch.tensor([read])
-        with torch.inference_mode(), Follower() as follower:
+        with torch.inference_mode(), watch() as attentions:
             logits = self.module(*inputs)[0]
 
         predicted = predictions(logits, self._tokens(written), lambda _, token_id: self._tokens([token_id])[0])
@@ -58,7 +58,7 @@ class Translator:
         }
         return Trace(
             text,
-            *assemble(follower.attentions, tokens),
+            *assemble(attentions, tokens),
             output_text=forced or self.vocabulary.write(written, into),
             output_kind="translation",
             forced=bool(forced),

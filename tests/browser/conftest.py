@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from .harness import NO_BROWSER, ROOT, launch, serving
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")

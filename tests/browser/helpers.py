@@ -48,7 +48,9 @@ def number(text):
 def shown_totals(page):
     """Each sum's total, having checked that the parts on screen add up to it."""
     sums = page.locator("[data-sum]").evaluate_all(
-        "sums => sums.map(s => [s.dataset.sum, [...s.querySelectorAll('[data-part], [data-total]')].map(n => n.textContent)])"
+        """sums => sums.map(sum => [
+            sum.dataset.sum, [...sum.querySelectorAll('[data-part], [data-total]')].map(part => part.textContent)
+        ])"""
     )
     for _, (*parts, total) in sums:
         assert sum(map(number, parts)) == pytest.approx(number(total), abs=1e-9)

@@ -81,4 +81,3 @@ def test_two_viewers_in_one_jupyterlab_notebook(new_page, tmp_path, translator):
             expect(viewer.locator("[data-testid=arithmetic][data-query='0'][data-key='2']")).to_be_visible()
             assert shown_totals(viewer)["score"] == pytest.approx(head.scores[0, 2], abs=6e-4)
         expect(viewers[0].get_by_test_id("heatmap")).to_have_attribute("data-head", "3")
-        page.screenshot(path="/tmp/s/nb.png")

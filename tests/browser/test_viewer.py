@@ -83,6 +83,18 @@ def test_a_lecturer_reveals_one_step_at_a_time(visit):
     assert link_of(page, step="6")
 
 
+def test_a_head_that_the_pointer_rested_on_opens_at_once_with_its_own_numbers(visit, trace):
+    page = visit()
+    thumbnail = page.locator("button[data-kind=decoder][data-layer='2'][data-head='3']")
+    thumbnail.hover()
+    page.wait_for_timeout(1500)
+    shown = thumbnail.evaluate("b => (b.click(), {...document.querySelector('[data-testid=heatmap]').dataset})")
+    assert (shown["kind"], shown["layer"], shown["head"]) == ("decoder", "2", "3")
+    head = trace.head(2, 3, "decoder")
+    point_at(page, head, 3, 1)
+    assert shown_totals(page)["score"] == pytest.approx(head.scores[3, 1], abs=6e-4)
+
+
 def test_quick_clicks_end_on_the_last_head(visit):
     page = visit()
     page.evaluate(

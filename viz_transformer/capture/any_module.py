@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..tokens import Stream, Token
 from ..trace import Trace
-from .following import Follower
+from .following import watch
 from .layers import assemble
 
 
@@ -22,7 +22,7 @@ def capture_module(
     target_tokens: Sequence[str] | None,
 ) -> Trace:
     owner = getattr(module, "__self__", module)  # of a method such as model.encode
-    with _in_eval_mode(owner), torch.no_grad(), Follower() as follower:
+    with _in_eval_mode(owner), torch.no_grad(), watch() as attentions:
         module(*inputs, **kwargs)
 
     given = {
@@ -33,7 +33,7 @@ def capture_module(
     if len(given) == 2:
         given["encoder"] = given.pop("tokens")
     first = next((x for x in (*inputs, *kwargs.values()) if isinstance(x, Tensor) and x.ndim > 1), None)
-    streams, heads = assemble(follower.attentions, given, batch=1 if first is None else len(first), copy=True)
+    streams, heads = assemble(attentions, given, batch=1 if first is None else len(first), copy=True)
 
     used = {stream.tokens for head in heads if head.head == 0 for stream in (head.queries, head.keys)}
     for stream in given.values():

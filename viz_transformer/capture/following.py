@@ -1,6 +1,7 @@
 """Follows tensors through matmul → steps → softmax → matmul, which is what makes an attention."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -35,36 +36,37 @@ def _name(func: Callable[..., Any]) -> str:
     return _SYNONYMS.get(name, name)
 
 
-class Follower(TorchFunctionMode):
-    """Inside `with Follower() as follower`, this thread's attentions collect in `follower.attentions`.
+@contextmanager
+def watch() -> Iterator[list[Attention]]:
+    """Collect each attention that this thread runs inside the block.
 
-    It sees each torch call after it has run and never alters one. It is not attached to any
-    module, so threads that share a model cannot see each other's runs.
+    The hook is on torch's functions, not on any module, so a model is left untouched, and
+    threads that share one cannot see each other's runs.
     """
+    follower = _Follower()
+    try:
+        with follower:
+            yield follower.attentions
+    finally:
+        follower.marks.clear()  # lets go of the recipes of tensors that outlive the run
+
+
+class _Follower(TorchFunctionMode):
+    """Sees each torch call after it has run, and never alters one."""
 
     def __init__(self) -> None:
         super().__init__()
         self.attentions: list[Attention] = []
-        self._marks = Marks()
+        self.marks = Marks()
         self._entrance = Entrance()
-
-    def __enter__(self) -> "Follower":
-        return super().__enter__()
-
-    def __exit__(self, *error: Any) -> None:
-        super().__exit__(*error)
-        self._marks.clear()  # lets go of the recipes of tensors that outlive the run
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         kwargs = kwargs or {}
         if func is nn.functional.multi_head_attention_forward:
-            super().__enter__()  # look inside
-            try:
+            with self:  # look inside
                 return redispatch_function(func, types, args, kwargs)
-            finally:
-                super().__exit__(None, None, None)
         result = func(*args, **kwargs)
         if isinstance(result, Tensor):
             name = _name(func)
@@ -72,6 +74,8 @@ class Follower(TorchFunctionMode):
                 self._product(name, dict(zip(_PARAMETERS[name], args, strict=False)) | kwargs, result)
             elif name == "einsum" and len(factors := args[1] if len(args) == 2 else args[1:]) == 2:
                 self._einsum(args[0], factors[0], factors[1], result)
+            elif name == "copy":
+                self._copied(args[0], args[1])
             else:
                 self._other(name, func, args, kwargs, result, None)
         elif type(result) is tuple:
@@ -83,12 +87,12 @@ class Follower(TorchFunctionMode):
         return result
 
     def _operand(self, tensor: Tensor) -> Operand:
-        if mark := self._marks.get(id(tensor)):
+        if mark := self.marks.get(id(tensor)):
             return Operand(tensor, mark.recipe, mark.roots)
         return Operand(tensor, None, _NO_ROOTS if isinstance(tensor, nn.Parameter) else frozenset([id(tensor)]))
 
     def _weights_flow(self, tensor: Tensor) -> Flow | None:
-        mark = self._marks.get(id(tensor))
+        mark = self.marks.get(id(tensor))
         return mark.flow if mark and mark.flow and mark.flow.phase == "weights" else None
 
     def _product(self, name: str, given: dict[str, Any], result: Tensor) -> None:
@@ -99,7 +103,7 @@ class Follower(TorchFunctionMode):
         elif name == "embedding":
             ids = self._operand(given["input"])
             self._entrance.looked_up(ids, result)
-            self._marks.put(result, ids.roots)
+            self.marks.put(result, ids.roots)
         elif name == "scaled_dot_product_attention":
             q, k, v = (self._operand(given[role]) for role in ("query", "key", "value"))
             self._found(fused_attention(q, k, v, given, result), result)
@@ -115,19 +119,19 @@ class Follower(TorchFunctionMode):
         if self._entrance.open:
             self._entrance.close()
         roots = self._operand(x).roots
-        self._marks.put(result, roots, Linear(x, weight, bias, result.shape, roots))
+        self.marks.put(result, roots, Linear(x, weight, bias, result.shape, roots))
 
     def _matmul(self, left: Tensor, right: Tensor, result: Tensor, steps: Sequence[Step]) -> None:
         a, b = self._operand(left), self._operand(right)
         if min(left.ndim, right.ndim) < 2:
-            self._marks.put(result, a.roots | b.roots)
+            self.marks.put(result, a.roots | b.roots)
         elif flow := self._weights_flow(left):
             self._found(Attention(flow, b, left, result), result)
         elif right.ndim == 2 and a.roots and not b.roots and not steps:  # x @ W
             self._linear(left, right.T, None, result)
         else:
             flow = Flow(a, b.moved(_swapped), result.shape, steps=tuple(steps))
-            self._marks.put(result, a.roots | b.roots, flow=flow)
+            self.marks.put(result, a.roots | b.roots, flow=flow)
 
     def _einsum(self, equation: str, left: Tensor, right: Tensor, result: Tensor) -> None:
         a, b = self._operand(left), self._operand(right)
@@ -135,12 +139,18 @@ class Follower(TorchFunctionMode):
         if flow and (attention := einsum_attention(equation, a, b, bool(self._weights_flow(left)), flow, result)):
             self._found(attention, result)
         else:
-            self._marks.put(result, a.roots | b.roots, flow=einsum_scores(equation, a, b, result))
+            self.marks.put(result, a.roots | b.roots, flow=einsum_scores(equation, a, b, result))
+
+    def _copied(self, place: Tensor, part: Tensor) -> None:
+        """`whole[index].copy_(part)`, which is how latent attention joins the two halves of its keys."""
+        view, recipe = self._operand(place).recipe, self._operand(part).recipe
+        if recipe and isinstance(view, Call) and view.name == "getitem" and isinstance(view.args[0], Call):
+            view.args[0].receives(view.args[1], recipe)
 
     def _found(self, attention: Attention, result: Tensor) -> None:
         attention.embeddings, attention.positions = self._entrance.take()
         self.attentions.append(attention)
-        self._marks.put(result, frozenset([-len(self.attentions)]))
+        self.marks.put(result, frozenset([-len(self.attentions)]))
 
     def _other(
         self,
@@ -161,7 +171,7 @@ class Follower(TorchFunctionMode):
         depth = 0
         operands = [*args, *kwargs.values()] if kwargs else args
         for operand in operands[0] if operands and type(operands[0]) in (list, tuple) else operands:
-            if mark := self._marks.get(id(operand)):
+            if mark := self.marks.get(id(operand)):
                 roots = roots | mark.roots if roots else mark.roots
                 if mark.recipe:
                     recipe = recipe or mark.recipe
@@ -178,13 +188,13 @@ class Follower(TorchFunctionMode):
             if len(stand_ins) == 1 and args[0].shape == args[1].shape:
                 recipe = None  # a residual sum: the way to q starts again at the next linear layer
         if recipe and not flow and depth < _DEEPEST and name != "setitem":
-            kept = [stand_ins.get(id(argument), argument) for argument in args]
+            kept: list[Any] = [stand_ins.get(id(argument), argument) for argument in args]
             if kept and type(kept[0]) in (list, tuple):
                 kept[0] = [stand_ins.get(id(item), item) for item in kept[0]]
             recipe = Call(name, func, kept, kwargs, part, result.shape, recipe.roots, depth + 1)
         else:
             recipe = None
-        self._marks.put(result, roots, recipe, flow)
+        self.marks.put(result, roots, recipe, flow)
 
 
 def _swapped(tensor: Tensor) -> Tensor:

@@ -21,7 +21,7 @@ from .recipes import Call, Linear, Recipe
 _MOVES = frozenset(
     "view view_as reshape reshape_as flatten unflatten transpose swapaxes swapdims movedim permute t get getitem "  # noqa: SIM905
     "squeeze unsqueeze expand expand_as repeat repeat_interleave contiguous clone detach split split_with_sizes "
-    "tensor_split chunk unbind select narrow cat concat stack view_as_complex view_as_real".split()
+    "tensor_split chunk unbind select narrow cat concat stack fill view_as_complex view_as_real".split()
 )
 _CASTS = frozenset(("to", "type", "type_as", "float", "half", "bfloat16", "double", "dropout"))
 

@@ -40,8 +40,23 @@ class Call:
                 if isinstance(item, Linear | Call):
                     yield item
 
+    def receives(self, index: Any, part: "Recipe") -> None:
+        """Note that `part` was copied into a slice of this call's result, if that began as a blank tensor."""
+        if self.name in ("new_empty", "new_zeros", "empty_like", "zeros_like"):
+            self.name, self.func, self.args, self.kwargs = "fill", _filled, [[], [], self.shape], {}
+        if self.name == "fill":
+            self.args[0].append(part)
+            self.args[1].append(index)
+
 
 Recipe = Linear | Call
+
+
+def _filled(parts: Sequence[Tensor], places: Sequence[Any], shape: torch.Size) -> Tensor:
+    whole = parts[0].new_zeros(shape)
+    for part, place in zip(parts, places, strict=True):
+        whole[place] = part
+    return whole
 
 
 @dataclass(slots=True)

@@ -38,7 +38,8 @@ def mask_figure(head: Head, language: str) -> Figure:
 
 def query_key_layout(head: Head, language: str) -> Figure:
     """Keys run along the top and queries down the side, row 0 first, as in the matrix."""
-    across = token_axis(head.key_tokens, say(language, "viewer.key_axis")) | {"side": "top"}
+    across = token_axis(head.key_tokens, say(language, "viewer.key_axis"))
+    across["side"] = "top"
     down = token_axis(head.query_tokens, say(language, "viewer.query_axis"), downwards=True)
     across["title"]["font"], down["title"]["font"] = {"color": ROLES["k"]}, {"color": ROLES["q"]}
     return page_layout(xaxis=across, yaxis=down)

@@ -1,1 +1,1 @@
-"""Hugging Face models: `hub` fetches one, `opening` loads it, and `model` runs it. There is no code for any one family."""
+"""Hugging Face models: `hub` fetches one, `opening` loads it, and `model` runs it."""

@@ -91,7 +91,10 @@ def _reporting(file: str, progress: Progress) -> Any:
 @contextmanager
 def _explaining(name: str, endpoint: str) -> Iterator[None]:
     try:
-        yield
+        try:
+            yield
+        except errors.LocalEntryNotFoundError as error:  # the library's word for any failed request
+            raise error.__cause__ or error from None
     except errors.GatedRepoError as error:
         raise InputError("gated_model", name=name) from error
     except errors.RepositoryNotFoundError as error:

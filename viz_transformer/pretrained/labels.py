@@ -7,7 +7,7 @@ from typing import Any
 import regex
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
-_BYTE_OF = {letter: byte for byte, letter in bytes_to_unicode().items()}  # type: ignore[no-untyped-call]
+_BYTE_OF = {letter: byte for byte, letter in bytes_to_unicode().items()}
 _ONE_BYTE = regex.compile(r"<0x([0-9A-F]{2})>")
 _IN_A_WORD = regex.compile(r"(?V1)[[\p{L}\d]--[\p{Han}\p{Hiragana}\p{Katakana}]]")
 _UNSEEN = regex.compile(r"[\p{Cc}\p{Cf}\p{Z}\p{Variation_Selector}]")
@@ -20,8 +20,8 @@ class Labeller:
         self._special = {tokenizer.convert_ids_to_tokens(i) for i in tokenizer.all_special_ids}
         self._special |= set(tokenizer.get_added_vocab())
         decoder = str(getattr(getattr(tokenizer, "backend_tokenizer", None), "decoder", ""))
-        self._byte_level, self._word_pieces = "ByteLevel" in decoder, "WordPiece" in decoder
-        self._ends_words = "BPEDecoder" in decoder
+        self._byte_level = "ByteLevel" in decoder
+        self._spaced = tokenizer.convert_tokens_to_string(["a", "b"]) == "a b"  # a token starts a word unless marked
 
     def spell(self, ids: Sequence[int]) -> list[str]:
         """As the tokenizer does. A model may have more output rows than it has tokens."""
@@ -57,11 +57,11 @@ class Labeller:
     def _bytes(self, raw: str) -> bytes:
         if self._byte_level and all(letter in _BYTE_OF for letter in raw):
             return bytes(_BYTE_OF[letter] for letter in raw)
-        if self._word_pieces:
+        if self._spaced:
             return (raw[2:] if raw.startswith("##") else f" {raw}").encode()
         if one := _ONE_BYTE.fullmatch(raw):
             return bytes.fromhex(one[1])
-        return (raw.replace("</w>", " ") if self._ends_words else raw.replace("▁", " ")).encode()
+        return raw.replace("</w>", " ").replace("▁", " ").encode()
 
 
 def _visible(text: str) -> str:

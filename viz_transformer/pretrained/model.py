@@ -7,12 +7,13 @@ import psutil
 import torch
 from torch import Tensor
 
-from ..capture.following import Follower
+from ..capture.flows import Attention
+from ..capture.following import watch
 from ..capture.layers import assemble
 from ..errors import InputError
 from ..limits import MAX_TOKENS, check_options
 from ..predictions import predictions
-from ..tokens import Guess, Stream
+from ..tokens import Guess, Prediction, Stream, Token
 from ..trace import Trace
 from .reader import Reader, Reading
 
@@ -66,19 +67,17 @@ class Pretrained:
         ]
         inputs = {"input_ids": source.ids} | ({"token_type_ids": source.type_ids} if any(source.type_ids or ()) else {})
         # With nothing to guess, the output layer would be a quarter of the time for nothing.
-        follower, output = self._run(self.module if masks else self.module.base_model, inputs)
+        attentions, output = self._run(self.module if masks else self.module.base_model, inputs)
         stream = Stream(self._reader.tokens(source.ids, source.added))
         guesses = tuple(self._guess(source.ids, at, output.logits[0, at]) for at in masks)
-        return Trace(
-            text, *assemble(follower.attentions, {"encoder": stream}), guesses=guesses, lost=_once(source.lost)
-        )
+        return Trace(text, *assemble(attentions, {"encoder": stream}), guesses=guesses, lost=_once(source.lost))
 
     def _decoder(self, text: str, source: Reading, generate: int) -> Trace:
         typed = len(source.ids)
         if typed + generate > self.max_tokens:
             raise InputError("no_room", count=typed, generate=generate, limit=self.max_tokens)
         ids = self._generate(source.ids, generate) if generate else source.ids
-        follower, output = self._run(self.module, {"input_ids": ids}, use_cache=False)
+        attentions, output = self._run(self.module, {"input_ids": ids}, use_cache=False)
         tokens = self._reader.tokens(ids, source.added, typed)
         stream, guesses = Stream(tokens), []
         if self._speaks:
@@ -90,7 +89,7 @@ class Pretrained:
         written = self._reader.write(ids)[len(self._reader.write(source.ids)) :] if generate else ""
         return Trace(
             text,
-            *assemble(follower.attentions, {"decoder": stream}),
+            *assemble(attentions, {"decoder": stream}),
             output_text=written,
             output_kind="continuation",
             guesses=tuple(guesses),
@@ -103,7 +102,7 @@ class Pretrained:
         start = settings.bos_token_id if settings.decoder_start_token_id is None else settings.decoder_start_token_id
         ids = [start, *given.ids] if given else self._generate(source.ids, generate)
         inputs = {"input_ids": source.ids, "decoder_input_ids": ids[:-1]}
-        follower, output = self._run(self.module, inputs, use_cache=False)
+        attentions, output = self._run(self.module, inputs, use_cache=False)
         tokens = self._reader.tokens(ids, added=[0])
         streams = {
             "encoder": Stream(self._reader.tokens(source.ids, source.added)),
@@ -113,17 +112,17 @@ class Pretrained:
         }
         return Trace(
             text,
-            *assemble(follower.attentions, streams),
+            *assemble(attentions, streams),
             output_text=target.strip() or self._reader.write(ids),
             forced=bool(given),
             cut_short=not given and len(ids) > generate and ids[-1] != self.tokenizer.eos_token_id,
             lost=_once(source.lost + (given.lost if given else [])),
         )
 
-    def _run(self, module: Any, inputs: Mapping[str, Any], **options: Any) -> tuple[Follower, Any]:
+    def _run(self, module: Any, inputs: Mapping[str, Any], **options: Any) -> tuple[list[Attention], Any]:
         tensors = {name: torch.tensor([ids]) for name, ids in inputs.items()}
-        with Follower() as follower:
-            return follower, module(**tensors, **options)
+        with watch() as attentions:
+            return attentions, module(**tensors, **options)
 
     def _generate(self, ids: list[int], count: int) -> list[int]:
         """Plain greedy decoding, so that each token is the one that its row predicts."""
@@ -140,7 +139,7 @@ class Pretrained:
         )
         return written[0].tolist()
 
-    def _predictions(self, logits: Tensor, ids: Sequence[int], following: Sequence[Any]) -> Any:
+    def _predictions(self, logits: Tensor, ids: Sequence[int], following: Sequence[Token]) -> tuple[Prediction, ...]:
         return predictions(logits, following, lambda row, token_id: self._reader.token_after(ids, row + 1, token_id))
 
     def _guess(self, ids: Sequence[int], position: int, logits: Tensor) -> Guess:

@@ -51,7 +51,7 @@ class Vocabulary:
                 spans = [span for _, span in run]
                 lost.append(text[spans[0][0] : spans[-1][1]])
         if finish and len(ids) > 1 and not is_finished(text):
-            return Reading([*ids, self.tokenizer.token_to_id(STOPS[language])], lost, stop_added=True)
+            return Reading(ids + self.tokenizer.encode(STOPS[language]).ids, lost, stop_added=True)
         return Reading(ids, lost)
 
     def write(self, ids: Sequence[int], language: str) -> str:

@@ -21,9 +21,9 @@ def _component() -> Any:
     return st.components.v2.component("viewer", js=loader, isolate_styles=False)
 
 
-def current_view(trace: Trace) -> View:
+def current_view(trace: Trace, near: object = None) -> View:
     """The link's view, which is put right if this trace does not have it."""
-    view = View.within(trace, link.values() | {"near": st.session_state.pop("near", "")})
+    view = View.within(trace, {**link.values(), "near": near})
     link.update(**_as_link(asdict(view)))
     return view
 
@@ -32,7 +32,9 @@ def current_view(trace: Trace) -> View:
 def show(run: Callable[[], Trace]) -> None:
     """A click in the viewer reruns this function alone. It takes the way to a trace, so as to keep none alive."""
     trace = run()
-    data = payload(trace, current_view(trace), link.values()["lang"], st.session_state.get("receipt"))
+    request = st.session_state.get("request", {})
+    data = payload(trace, current_view(trace, request.get("near")), link.values()["lang"], request)
+    st.session_state.request = {"receipt": request.get("receipt")}  # the rest was for this answer alone
     _component()(key="viewer", data=data, on_request_change=_requested)
     link.publish()
 
@@ -40,7 +42,7 @@ def show(run: Callable[[], Trace]) -> None:
 def _requested() -> None:
     if request := st.session_state.viewer.request:
         link.change(**_as_link(request["view"]))
-        st.session_state.update(receipt=request["receipt"], near=as_text(request["view"].get("near")))
+        st.session_state.request = request | {"near": request["view"].get("near")}
 
 
 def _as_link(view: dict[str, Any]) -> dict[str, str | None]:

@@ -42,6 +42,6 @@ def _summary(head: Head) -> str:
     shape = "other"
     if visible.all():
         shape = "open"
-    elif np.array_equal(visible, np.tri(*visible.shape) - np.tri(*visible.shape, k=-window)):
+    elif np.array_equal(visible, np.tri(len(visible)) - np.tri(len(visible), k=-window)):
         shape = "causal" if window == len(visible) else "window"
     return words(f"masks.{shape}", hidden=int((~visible).sum()), total=visible.size, window=window)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import psutil
 from cachetools import LRUCache, cached
@@ -13,11 +13,13 @@ from ..loading import Model
 SMALL = 100_000_000  # bytes of weights
 _MEMORY = psutil.virtual_memory().total
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-def _bounded(limit: int, size: Callable[[Any], int]) -> Any:
+
+def _bounded(limit: int, size: Callable[[Any], int]) -> Callable[[Function], Function]:
     """One entry larger than the limit is kept, alone. Visitors who ask for the same entry wait for one run."""
     entries: LRUCache[Hashable, Any] = LRUCache(limit, lambda entry: min(size(entry), limit))
-    return cached(entries, condition=threading.Condition())
+    return cast(Callable[[Function], Function], cached(entries, condition=threading.Condition()))
 
 
 def _weight_bytes(model: Model) -> int:

@@ -50,6 +50,9 @@ def routes() -> list[Route]:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    # Each long trace needs hundreds of fresh megabytes, which Linux hands out far faster in huge pages.
+    if sys.platform == "linux":
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
 

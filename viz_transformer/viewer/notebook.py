@@ -28,9 +28,7 @@ class Widget(anywidget.AnyWidget):
     def _answer(self, _: object, request: dict[str, Any], __: object) -> None:
         """Messages, not synced state, so that none of it is saved into the notebook."""
         reply, buffers = {"to": request["from"]}, []
-        buffers.append(
-            payload(self._trace, View.within(self._trace, request["view"]), self._language, request["receipt"])
-        )
+        buffers.append(payload(self._trace, View.within(self._trace, request["view"]), self._language, request))
         if request.get("opening"):
             reply["reading"] = reading.as_html(self._trace, self._language)
         if request.get("plotly"):

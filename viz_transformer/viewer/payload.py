@@ -1,7 +1,7 @@
 """Every number and word that the browser shows. It looks them up, and only multiplies what it writes out."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from typing import Any
@@ -21,17 +21,31 @@ from .packing import Rows, pack
 from .view import View, is_long, stages_of
 
 TILE = 32  # rows of exact numbers that are sent at a time for a long text
+AHEAD = 400_000  # bytes of heads that are sent before they are chosen
 
 _overviews: WeakKeyDictionary[Trace, dict[str, Any]] = WeakKeyDictionary()
 
 
-def payload(trace: Trace, view: View, language: str, receipt: object = None) -> bytes:
-    """All that one view needs. `receipt` names the browser's request that it answers."""
+def payload(trace: Trace, view: View, language: str, request: Mapping[str, Any] | None = None) -> bytes:
+    """All that one view needs. `request` is the browser's, if this answers one."""
+    request = request or {}
     if trace not in _overviews:
         _overviews[trace] = overview(trace, trace.heads())
     head = view.of(trace)
     data = head_data(trace, head, origins=bool(view.origin), tiled_for=view if is_long(head) else None)
-    return pack(frame(view, language) | {"overview": _overviews[trace], "head": data, "receipt": receipt})
+    ahead = _ahead(trace, View.within(trace, request["ahead"]), bool(view.origin)) if request.get("ahead") else []
+    answer = {"overview": _overviews[trace], "head": data, "ahead": ahead, "receipt": request.get("receipt")}
+    return pack(frame(view, language) | answer)
+
+
+def _ahead(trace: Trace, pointed: View, origins: bool) -> list[dict[str, Any]]:
+    """The head under the pointer and its nearest neighbours, so that a click on one need not wait."""
+    head = pointed.of(trace)
+    if origins or is_long(head):
+        return []
+    nearest = sorted(trace.layers(head.kind)[head.layer], key=lambda other: abs(other.head - head.head))
+    count = max(1, AHEAD // (4 * (head.weights.nbytes + head.k.nbytes)))
+    return [head_data(trace, other, origins=False) for other in nearest[:count]]
 
 
 def frame(view: View, language: str) -> dict[str, Any]:

@@ -5,6 +5,8 @@ import { Rows } from "./unpacking.js";
 
 const tokens = (list) => list.map(([label, raw, id]) => ({ label, raw, id }));
 
+export const placeOf = ({ kind, layer, head }) => `${kind}/${layer}/${head}`;
+
 export class Head {
   constructor(data, run) {
     const [queries, keys, [query, key]] = [tokens(data.queries), tokens(data.keys), data.suggested];
@@ -24,8 +26,8 @@ export class Head {
     return this.stages[name];
   }
 
-  is({ kind, layer, head }) {
-    return this.kind === kind && this.layer === layer && this.head === head;
+  is(view) {
+    return placeOf(this) === placeOf(view);
   }
 
   /** What to draw for a view, or null if a long text's picture of it is still on its way. */

@@ -3,6 +3,7 @@
 import { button, el, say } from "./dom.js";
 
 const MASKED = 255;
+const REST = 50; // ms
 const PIXELS = 32; // across a thumbnail, at least
 const GUTTER = 0.06; // of its width, on each side
 
@@ -21,8 +22,14 @@ function palette(colorscale) {
 export class Overview {
   node = el("div", { class: "vt-overview" });
 
-  constructor(choose) {
+  /** `choose(head)` is called on a click, and `approach(head)` once the pointer has rested on a thumbnail. */
+  constructor(choose, approach) {
     this.choose = choose;
+    this.node.onpointerover = this.node.onpointerleave = ({ target: { dataset } }) => {
+      clearTimeout(this.resting);
+      const head = { kind: dataset.kind, layer: Number(dataset.layer), head: Number(dataset.head) };
+      if (head.kind) this.resting = setTimeout(approach, REST, head);
+    };
   }
 
   draw({ id, text, layers, colorscale }, words) {

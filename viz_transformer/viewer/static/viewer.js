@@ -3,7 +3,7 @@
 import { Arithmetic } from "./arithmetic.js";
 import { Caption } from "./caption.js";
 import { el } from "./dom.js";
-import { Head } from "./head.js";
+import { Head, placeOf } from "./head.js";
 import { Heatmap } from "./heatmap.js";
 import { Lines } from "./lines.js";
 import { Overview } from "./overview.js";
@@ -12,6 +12,7 @@ const sameCell = (a, b) => a?.query === b?.query && a?.key === b?.key;
 
 export class Viewer {
   hovered = null;
+  ahead = new Map(); // heads that came before they were chosen
   awaited = null; // the receipt of the last request, until its answer comes
 
   /** `request({view, receipt})` is told of each change that the user makes, and answers through `show`. */
@@ -20,7 +21,8 @@ export class Viewer {
     const change = (change) => this.change(change);
     const pointer = { preview: (cell) => this.preview(cell), change };
     const otherTokens = { query: null, key: null, zoom: null };
-    this.overview = new Overview((head) => change(head.kind === this.view.kind ? head : { ...head, ...otherTokens }));
+    const choose = (head) => change(head.kind === this.view.kind ? head : { ...head, ...otherTokens });
+    this.overview = new Overview(choose, (head) => this.approach(head));
     this.heatmap = new Heatmap(Plotly, pointer);
     this.lines = new Lines(pointer);
     this.caption = new Caption(change);
@@ -34,8 +36,9 @@ export class Viewer {
     this.resizing.observe(this.pictures);
   }
 
-  show({ overview, head, view, words, colours, language, receipt }) {
+  show({ overview, head, ahead = [], view, words, colours, language, receipt }) {
     const sameRun = overview.id === this.overview.id;
+    if (!sameRun || ahead.length) this.ahead = new Map(ahead.map((data) => [placeOf(data), data]));
     if (sameRun && this.awaited !== null && receipt !== this.awaited) return; // it would undo a later click
     if (!sameRun) this.hovered = null;
     Object.assign(this, { view, words, awaited: null, head: new Head(head, overview.id) });
@@ -49,9 +52,20 @@ export class Viewer {
 
   change(change) {
     this.view = { ...this.view, near: null, ...change };
-    this.awaited = crypto.getRandomValues(new Uint32Array(1))[0];
-    this.request({ view: this.view, receipt: this.awaited });
+    const early = !this.head.is(this.view) && !this.view.origin && this.ahead.get(placeOf(this.view));
+    if (early) this.head = new Head(early, this.head.run);
+    this.ask();
     this.draw();
+  }
+
+  approach(head) {
+    const worthwhile = !(this.head.is(head) || this.head.picture || this.view.origin || this.ahead.has(placeOf(head)));
+    if (worthwhile && this.awaited === null) this.ask({ ahead: head });
+  }
+
+  ask(more) {
+    this.awaited = crypto.getRandomValues(new Uint32Array(1))[0];
+    this.request({ view: this.view, receipt: this.awaited, ...more });
   }
 
   preview(cell) {
@@ -101,6 +115,7 @@ export class Viewer {
   }
 
   destroy() {
+    clearTimeout(this.overview.resting);
     this.resizing.disconnect();
     this.heatmap.destroy();
     this.frame.remove();

@@ -1,0 +1,24 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("sample_models/*/README.md")]
+
+
+@pytest.mark.parametrize("page", ["README.md", "README.zh.md", "docs/python.md"])
+def test_the_examples_that_need_no_download_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+    names = {}
+    for block in blocks:
+        if not re.search(r'load\("[\w-]+/', block):
+            exec(block, names)
+    assert names["trace"].heads()
+
+
+def test_links_lead_somewhere():
+    links = [(page, to) for page in PAGES for to in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8"))]
+    assert links
+    assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []
