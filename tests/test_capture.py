@@ -90,6 +90,12 @@ def test_unknown_steps_keep_the_models_weights_and_say_so(odd):
     assert not head.explained
 
 
+def test_slices_of_one_input_are_self_attention_and_compiled_modules_are_opened():
+    x = torch.randn(2, 5, 16)
+    trace = vt.capture(torch.compile(nn.MultiheadAttention(16, 4), backend="eager"), x[0], x[0], x[0])
+    assert (trace.kinds, len(trace.heads())) == (["encoder"], 4)
+
+
 def test_no_attention_is_an_error():
     with pytest.raises(vt.InputError, match="No attention"):
         vt.capture(nn.Sequential(nn.Linear(3, 3), nn.Softmax(-1)), torch.ones(2, 3))

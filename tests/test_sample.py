@@ -14,6 +14,11 @@ def test_translations_have_capitals_and_chinese_punctuation(translator):
     assert translator.translate("who are you").endswith("？")
 
 
+@pytest.mark.parametrize(("word", "meaning"), [("猫", "cat"), ("water", "水"), ("hello", "你好"), ("苹果", "apple")])
+def test_a_single_word_gets_a_short_answer(translator, word, meaning):
+    assert translator.translate(word).lower().rstrip(".。!！s") == meaning
+
+
 def test_most_swapped_words_work_too(translator):
     some = [case for cases in variants().values() for case in cases[::9]]
     assert sum(is_right(translator.translate(text), pattern) for text, pattern in some) >= 0.9 * len(some)

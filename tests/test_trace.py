@@ -1,4 +1,5 @@
 import dataclasses
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -75,6 +76,13 @@ def test_a_trace_is_frozen(trace):
         trace.output_text = ""
     with pytest.raises(ValueError, match="read-only"):
         trace.heads()[0].weights[0, 0] = 1
+
+
+def test_a_trace_survives_pickling_without_its_module(trace):
+    data = pickle.dumps(trace)
+    assert b"viz_transformer.model" not in data
+    head = pickle.loads(data).head(1, 3, "cross")
+    assert np.array_equal(head.origin("k").projection.x, trace.head(1, 3, "cross").origin("k").projection.x)
 
 
 def test_threads_that_share_a_model_get_their_own_runs(translator):

@@ -12,6 +12,7 @@ from viz_transformer.training import run
 from viz_transformer.training.corpus import read_pairs, read_sentences
 from viz_transformer.training.evaluation import bleu
 from viz_transformer.training.examples import batches
+from viz_transformer.training.glossary import glossary
 from viz_transformer.training.learner import _QuickDropout
 
 ANIMALS = {"猫": "cat", "狗": "dog", "马": "horse", "牛": "cow"}
@@ -85,6 +86,7 @@ def test_bad_flags_are_named(train, capsys, flag, cause):
         '\ufeffMy pairs\r\n\r\nZH\tEN\r\n你好。 \t"""Hi,"" I said."\r\n\t\r\n走！\tGo!',
         '"Hi," I said.\t你好。\tCC-BY 2.0 (France)\nGo!\t走！\tCC-BY 2.0 (France)\n',  # ManyThings
         '1\t你好。\t7\t"Hi," I said.\n2\t走！\t8\tGo!\n',  # Tatoeba
+        'zh_id\ten\tzh\n1\t"Hi," I said.\t你好。\n2\tGo!\t走！\n',
     ],
 )
 def test_pairs_are_read_as_people_save_them(tmp_path, text):
@@ -99,6 +101,7 @@ def test_pairs_are_read_as_people_save_them(tmp_path, text):
         (read_pairs, "你好,Hi\n".encode(), "with a tab"),
         (read_pairs, "你好\tHi\n走\tGo\n来\n".encode(), "Line 3"),
         (read_pairs, b"zh\ten\n", "no sentences"),
+        (read_pairs, '走\tGo\n来\tCome\n好\t"Very\tgood"\n'.encode(), "Line 3.*quoted cell"),
         (read_sentences, b"Hi\n1\tGo\n", "Line 2"),
     ],
 )
@@ -115,6 +118,11 @@ def test_batches_hold_every_example_once_within_the_budget(lengths):
     assert sorted(example for group in groups for example in group) == sorted(examples)
     for group in groups:
         assert len(group) * (max(len(s) for s, _ in group) + max(len(t) - 1 for _, t in group)) <= 100
+
+
+def test_the_glossary_pairs_words_that_keep_company():
+    found = {word: phrase for phrase, word in glossary(PAIRS * 2)}
+    assert {found[word]: word for word in ANIMALS.values()} == ANIMALS
 
 
 def test_quick_dropout_drops_its_share_and_keeps_the_mean():

@@ -98,7 +98,7 @@ class Head:
     @cached_property
     def explained(self) -> bool:
         """Whether `steps` ends at the model's own weights and output. If not, only those may be shown."""
-        reach = float(np.abs(self.v).max())
+        reach = float(np.nan_to_num(np.abs(self.v).max()))
         mixed = np.allclose(self.weights @ self.v, self.output, atol=1e-5 + 1e-4 * reach, equal_nan=True)
         return mixed and self.steps.ends_at(self.weights)
 

@@ -87,7 +87,7 @@ def test_every_cell_of_a_thousand_tokens_keeps_its_exact_arithmetic(visit, saved
     page.mouse.down()
     page.mouse.move(*cell_centre(page, 930, 885, (1024, 1024)), steps=3)
     page.mouse.up()
-    expect(page.get_by_role("button", name="Zoom out")).to_be_visible()
+    expect(page.get_by_role("button", name="Show all")).to_be_visible()
     page.get_by_role("button", name="Biased").click()
     expect(page.get_by_test_id("heatmap")).to_have_attribute("data-stage", "biased")
 

@@ -47,6 +47,18 @@ def test_labels_stay_text_in_an_export_of_some_heads_with_an_empty_row(new_page,
     expect(page.get_by_test_id("arithmetic")).to_contain_text("no visible key")
 
 
+def test_a_first_key_that_swamps_the_map_can_be_hidden_and_its_share_is_stated(new_page, tmp_path):
+    keys = torch.tensor([[8.0], [1], [2], [1]]).log()  # so each row is 8 : 1 : 2 : 1
+    trace = vt.capture(lambda q, k: (q @ k.T).softmax(-1) @ k, torch.ones(4, 1), keys, tokens="abcd")
+    trace.save_html(tmp_path / "sink.html")
+    page = opened(new_page, tmp_path / "sink.html")
+    page.get_by_role("button", name="Hide the first key").click()
+    expect(page.get_by_test_id("heatmap")).to_contain_text("takes 67 %")
+    assert labels(page, "keys") == list("bcd")
+    drawn = page.locator(".vt-plot").evaluate("plot => [plot.data[0].zmax, plot.data[0].z[0][2]]")
+    assert drawn == pytest.approx([1 / 6, 1 / 6])  # the colours stretch, and the numbers stay
+
+
 def test_two_viewers_in_one_jupyterlab_notebook(new_page, tmp_path, translator):
     sources = [
         "import viz_transformer as vt\nmodel = vt.load('translator')\nmodel.trace('猫追狗')",

@@ -1,7 +1,8 @@
 """`vt.capture`: one run of anyone's PyTorch code."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -22,7 +23,7 @@ def capture_module(
     target_tokens: Sequence[str] | None,
 ) -> Trace:
     owner = getattr(module, "__self__", module)  # of a method such as model.encode
-    with _in_eval_mode(owner), torch.no_grad(), watch() as attentions:
+    with _in_eval_mode(owner), _uncompiled(), torch.no_grad(), watch() as attentions:
         module(*inputs, **kwargs)
 
     given = {
@@ -45,6 +46,11 @@ def capture_module(
 
 def _stream(labels: Sequence[str]) -> Stream:
     return Stream(tuple(Token(str(label), str(label)) for label in labels))
+
+
+def _uncompiled() -> AbstractContextManager[object]:
+    """Nothing can be compiled unless the compiler is loaded, and loading it takes seconds."""
+    return torch.compiler.set_stance("force_eager") if "torch._dynamo" in sys.modules else nullcontext()
 
 
 @contextmanager

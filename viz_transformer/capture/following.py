@@ -32,7 +32,7 @@ _PARAMETERS = {
 
 @cache
 def _name(func: Callable[..., Any]) -> str:
-    name = getattr(func, "__name__", "").strip("_")
+    name = getattr(func, "__name__", "").strip("_").removeprefix("linalg_").removeprefix("special_")
     return _SYNONYMS.get(name, name)
 
 
@@ -89,7 +89,7 @@ class _Follower(TorchFunctionMode):
     def _operand(self, tensor: Tensor) -> Operand:
         if mark := self.marks.get(id(tensor)):
             return Operand(tensor, mark.recipe, mark.roots)
-        return Operand(tensor, None, _NO_ROOTS if isinstance(tensor, nn.Parameter) else frozenset([id(tensor)]))
+        return Operand(tensor, None, _NO_ROOTS if isinstance(tensor, nn.Parameter) else _own_root(tensor))
 
     def _weights_flow(self, tensor: Tensor) -> Flow | None:
         mark = self.marks.get(id(tensor))
@@ -180,7 +180,7 @@ class _Follower(TorchFunctionMode):
                 if mark.flow and not flow:
                     flow = mark.flow.after(name, operand, operands, result)
             elif type(operand) is Tensor:
-                roots = roots | {id(operand)}
+                roots = roots | _own_root(operand)
 
         if name == "add" and len(args) == 2 and isinstance(args[1], Tensor):
             if self._entrance.open:
@@ -195,6 +195,11 @@ class _Follower(TorchFunctionMode):
         else:
             recipe = None
         self.marks.put(result, roots, recipe, flow)
+
+
+def _own_root(tensor: Tensor) -> Roots:
+    """For an input. By address, since x[0] written twice is two objects but one input."""
+    return frozenset([id(tensor) if tensor.is_sparse or tensor.is_sparse_csr else tensor.data_ptr()])
 
 
 def _swapped(tensor: Tensor) -> Tensor:

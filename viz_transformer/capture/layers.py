@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from types import MappingProxyType
 
 import numpy as np
 from torch import Tensor
@@ -82,7 +81,7 @@ def assemble(
 
     firsts = {side: next((s for (name, _), s in made.items() if name == side), None) for side in ("encoder", "decoder")}
     ordered = sorted(heads, key=lambda head: list(KINDS).index(head.kind))
-    return MappingProxyType({side: found for side, found in firsts.items() if found}), tuple(ordered)
+    return {side: found for side, found in firsts.items() if found}, tuple(ordered)
 
 
 def _first_item(attention: Attention, batch: int, sorter: Sorter) -> _Item:
@@ -152,7 +151,7 @@ def _heads(item: _Item, place: tuple[str, int, int], queries: Stream, keys: Stre
     roles = {"q": attention.flow.q, "k": attention.flow.k, "v": attention.v}
     tensors = [*(operand.tensor for operand in roles.values()), attention.output]
     q, k, v, output = (item.ours(frozen(tensor, copy=copy)) for tensor in tensors)
-    sources = MappingProxyType({role: RecipeSource(o.recipe, item.lead) for role, o in roles.items() if o.recipe})
+    sources = {role: RecipeSource(operand.recipe, item.lead) for role, operand in roles.items() if operand.recipe}
     if attention.weights is None:
         weights = np.stack(
             [derive(q[h], k[h], steps.for_head(h), steps.visible[h], None).weights for h in range(len(q))]

@@ -57,7 +57,7 @@ class RecipeSource:
         project = cache(_project)
         stages = {name: ours(self._run(project, self.stages[: i + 1])) for i, name in enumerate(self.stages)}
         # The weights may have been trained further, or the input changed in place, since the run.
-        if not np.allclose(stages[self.stages[-1]], final, atol=1e-5 + 1e-4 * np.abs(final).max()):
+        if not np.allclose(stages[self.stages[-1]], final, atol=1e-5 + 1e-4 * np.nan_to_num(np.abs(final).max())):
             return None
         stages[self.stages[-1]] = final
 

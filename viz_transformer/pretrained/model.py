@@ -144,7 +144,7 @@ class Pretrained:
 
     def _guess(self, ids: Sequence[int], position: int, logits: Tensor) -> Guess:
         chances, best = logits.softmax(dim=-1).topk(CANDIDATES)
-        tokens = (self._reader.token_after(ids, position, token_id) for token_id in best.tolist())
+        tokens = self._reader.candidates(ids, position, best.tolist())
         return Guess(position, tuple(zip(tokens, chances.tolist(), strict=True)))
 
     def _check_memory(self, tokens: int) -> None:

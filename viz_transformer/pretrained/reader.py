@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import InputError
@@ -68,6 +68,15 @@ class Reader:
     def token_after(self, ids: Sequence[int], position: int, token_id: int) -> Token:
         """How `token_id` would read at `position`. A character has at most four bytes."""
         return self.tokens([*ids[max(0, position - 4) : position], token_id])[-1]
+
+    def candidates(self, ids: Sequence[int], position: int, choices: Sequence[int]) -> list[Token]:
+        """Tokens that could stand at `position`. Two that differ only in a leading space show it."""
+        tokens = [self.token_after(ids, position, token_id) for token_id in choices]
+        labels = [token.label for token in tokens]
+        return [
+            replace(token, label=f"␣{token.label}") if labels.count(token.label) > 1 and token.raw[0] in "Ġ▁" else token
+            for token in tokens
+        ]
 
     def write(self, ids: Sequence[int]) -> str:
         # Generation may stop in the middle of a character.

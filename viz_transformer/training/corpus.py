@@ -21,7 +21,10 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
     english = _column(list(rows.values()), _LATIN, but=chinese)
     if chinese is None or english is None:
         raise InputError("no_pair_columns", path=path)
+    [(usual, _)] = Counter(map(len, rows.values())).most_common(1)
     for line, cells in rows.items():
+        if len(cells) != usual and any(cell.startswith('"') and cell.count('"') % 2 for cell in cells):
+            raise InputError("broken_cell", path=path, line=line)
         if len(cells) <= max(chinese, english) or not (cells[chinese] and cells[english]):
             raise InputError("half_a_pair", path=path, line=line)
     return [(cells[chinese], cells[english]) for cells in rows.values()]
@@ -48,15 +51,16 @@ def _rows(path: Path) -> dict[int, list[str]]:
         raise InputError("unreadable_file", path=path, cause=error.strerror) from error
     lines = enumerate(text.split("\n"), start=1)
     rows = [(number, [_unquoted(cell.strip()) for cell in line.split("\t")]) for number, line in lines if line.strip()]
-    headers = [i for i, (_, cells) in enumerate(rows[:10]) if _HEADINGS.issuperset(_filled(cells)[:2])]
+    headers = [i for i, (_, cells) in enumerate(rows[:10]) if _is_header(cells)]
     rows = rows[headers[0] + 1 :] if headers else rows
     if not rows:
         raise InputError("empty_file", path=path)
     return dict(rows)
 
 
-def _filled(cells: list[str]) -> list[str]:
-    return [cell.lower() for cell in cells if cell]
+def _is_header(cells: list[str]) -> bool:
+    named = [cell.lower() in _HEADINGS for cell in cells if cell]
+    return sum(named) >= min(2, len(named))
 
 
 def _unquoted(cell: str) -> str:

@@ -19,6 +19,7 @@ from ..text.vocabulary import Vocabulary, learn_vocabulary
 from .back_translation import back_translate
 from .evaluation import bleu_both_ways
 from .examples import Example, batches, both_directions
+from .glossary import glossary
 from .learner import Learner
 from .settings import Settings
 
@@ -26,6 +27,7 @@ Pairs = Sequence[tuple[str, str]]
 
 CHECKPOINT = "checkpoint.pt"
 WARM_UP = 300  # steps
+WORD_REPEATS = 4
 
 
 def train(
@@ -48,6 +50,7 @@ def train(
         raise InputError("unwritable_folder", folder=out, cause=error.strerror) from error
     chinese, english = zip(*pairs, strict=True)
     vocabulary = learn_vocabulary(english, chinese, settings.vocabulary_size)
+    words = both_directions(vocabulary, glossary(pairs), random.Random(settings.seed))
     unpaired = _unpaired(sentences, {*chinese, *english}, settings.seed)
 
     torch.manual_seed(settings.seed)
@@ -63,8 +66,12 @@ def train(
         examples = both_directions(vocabulary, pairs, rng)
         if not examples:
             raise InputError("no_usable_pairs")
+        # The last third polishes: single words come in, and only real text is a target.
+        polishing = 3 * epoch >= 2 * settings.epochs
+        if polishing:
+            examples += words * WORD_REPEATS
         if epoch >= settings.plain_epochs:
-            examples += _synthetic(learner, vocabulary, unpaired, epoch - settings.plain_epochs, settings)
+            examples += _synthetic(learner, vocabulary, unpaired, epoch, settings, forward=not polishing)
         longest = max(longest, *(len(source) for source, _ in examples))
         loss = _epoch(learner, batches(examples, settings.batch_tokens, rng), epoch, settings)
         _save(out / CHECKPOINT, identity, learner, epoch + 1, longest)
@@ -90,15 +97,21 @@ def _unpaired(sentences: Sequence[str], paired: set[str], seed: int) -> dict[str
 
 
 def _synthetic(
-    learner: Learner, vocabulary: Vocabulary, unpaired: Mapping[str, list[str]], turn: int, settings: Settings
+    learner: Learner,
+    vocabulary: Vocabulary,
+    unpaired: Mapping[str, list[str]],
+    epoch: int,
+    settings: Settings,
+    *,
+    forward: bool,
 ) -> list[Example]:
-    """Each turn takes the next slice of the unpaired text, and translates it with the latest model."""
-    examples = []
+    """Each epoch takes the next slice of the unpaired text, and translates it with the latest model."""
+    examples, turn = [], epoch - settings.plain_epochs
     for language, pool in unpaired.items():
         count = min(settings.back_translated, len(pool))
         texts = [pool[(turn * count + i) % len(pool)] for i in range(count)]
         plentiful = len(pool) > len(unpaired[other(language)])
-        examples += back_translate(learner, vocabulary, texts, language, forward=plentiful)
+        examples += back_translate(learner, vocabulary, texts, language, forward=forward and plentiful)
     return examples
 
 

@@ -21,6 +21,7 @@ from .packing import Rows, pack
 from .view import View, is_long, stages_of
 
 TILE = 32  # rows of exact numbers that are sent at a time for a long text
+SWAMPED = 0.5  # of a head's weight
 AHEAD = 400_000  # bytes of heads that are sent before they are chosen
 
 _overviews: WeakKeyDictionary[Trace, dict[str, Any]] = WeakKeyDictionary()
@@ -100,6 +101,7 @@ def head_data(trace: Trace, head: Head, *, origins: bool, tiled_for: View | None
         "suggested": suggested,
         "offered": stages_of(head),
         "styles": styles,
+        "withoutFirst": _without_first(head),
         "picture": picture,
         "stages": {stage: Rows(values, queries) for stage, values in stages.items()},
         "sums": steps and _sums(head, steps, queries),
@@ -117,6 +119,12 @@ def _suggested(head: Head) -> tuple[int, int]:
     """The cell to work through until the user points at one: the strongest of the middle row."""
     query = len(head.weights) // 2
     return query, int(head.weights[query].argmax())
+
+
+def _without_first(head: Head) -> dict[str, float] | None:
+    """Where the first key swamps the map: its mean weight, and the top of a colour scale for the others."""
+    share, largest = float(head.weights[:, 0].mean()), float(head.weights[:, 1:].max(initial=0))
+    return {"share": share, "zmax": largest} if share > SWAMPED and len(head.k) > 2 and largest > 0 else None
 
 
 def _sums(head: Head, steps: Steps, queries: range) -> dict[str, Any]:

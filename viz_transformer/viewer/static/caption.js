@@ -33,16 +33,20 @@ export class Caption {
   }
 
   legend(head, view, words) {
-    const { zmin, zmax, colorscale } = head.styles[view.stage];
+    const { zmin, zmax, colorscale } = head.style(view);
     const { z, dx } = head.pictureFor(view);
     const stops = colorscale.map(([at, colour]) => `${colour} ${at * 100}%`);
     const ramp = el("i", { class: "vt-ramp", style: `background: linear-gradient(90deg, ${stops})` });
-    const digits = view.stage === "weights" ? 0 : 1;
+    const digits = head.hidesFirst(view) ? 3 : view.stage === "weights" ? 0 : 1;
+    const [top, bottom, , right] = head.window(view);
+    const hideFirst = button(words.hide_first, () => this.change({ zoom: [top, bottom, 1, right] }));
     const hint = zooms(head) ? words.zoom_hint : words.pointer_hint;
     return [
       [written(zmin, digits), ramp, written(zmax, digits)],
       z.values.includes(NaN) && [el("i", { class: "vt-hatch" }), words.masked_cell],
       view.zoom ? button(words.zoom_out, () => this.change({ zoom: null })) : hint,
+      head.withoutFirst && view.stage === "weights" && !view.zoom && hideFirst,
+      head.hidesFirst(view) && say(words.first_hidden, { percent: (100 * head.withoutFirst.share).toFixed(0) }),
       dx > 1 && say(words.pooled, { block: dx }),
     ];
   }

@@ -36,6 +36,15 @@ export class Head {
     return this.picture.stage === stage && String(this.picture.zoom) === String(zoom) ? this.picture : null;
   }
 
+  /** Whether a first key that takes most of the weight is out of sight, so that the colours can stretch. */
+  hidesFirst(view) {
+    return Boolean(this.withoutFirst) && view.stage === "weights" && this.window(view)[2] > 0;
+  }
+
+  style(view) {
+    return this.hidesFirst(view) ? { ...this.styles.weights, zmax: this.withoutFirst.zmax } : this.styles[view.stage];
+  }
+
   /** Whether all the numbers for a cell's arithmetic are here. */
   covers({ query, key }) {
     const made = this.origins?.k ?? this.origins?.v;

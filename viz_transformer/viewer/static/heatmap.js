@@ -58,9 +58,9 @@ export class Heatmap {
       plot_bgcolor: CLEAR,
       hovermode: false,
     };
-    this.Plotly.react(this.plot, [{ ...head.styles[view.stage], ...numbers }], layout, CONFIG);
+    this.Plotly.react(this.plot, [{ ...head.style(view), ...numbers }], layout, CONFIG);
     this.listen();
-    writeCells(this.cells, { z, block: dx, whole: !head.picture }, this.grid, view.stage, head.styles[view.stage].zmax, room);
+    writeCells(this.cells, { z, block: dx, whole: !head.picture }, this.grid, view.stage, head.style(view).zmax, room);
   }
 
   /** Leave the labels their room, and fill the rest with cells that are near to square. */
