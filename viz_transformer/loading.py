@@ -32,8 +32,9 @@ def samples() -> list[str]:
 
 def load(name: str | os.PathLike[str], *, download: bool = True) -> Model:
     """Open a sample, a model folder or a Hugging Face id. An id in the cache needs no network."""
+    is_sample = name in samples()  # a Path is always a folder, whatever it is called
     name = os.fspath(name)
-    folder = SAMPLES / name if name in samples() else Path(os.path.expanduser(name))
+    folder = SAMPLES / name if is_sample else Path(os.path.expanduser(name))
     if not (name and os.path.isdir(folder)):
         from .pretrained import hub
 

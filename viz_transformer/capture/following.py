@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from torch import Tensor, nn
@@ -191,6 +192,8 @@ class _Follower(TorchFunctionMode):
             kept: list[Any] = [stand_ins.get(id(argument), argument) for argument in args]
             if kept and type(kept[0]) in (list, tuple):
                 kept[0] = [stand_ins.get(id(item), item) for item in kept[0]]
+            if name == "get":  # a property such as .mT, which arrives in a form that cannot be pickled
+                func = attrgetter(func.__self__.__name__)  # type: ignore[attr-defined]
             recipe = Call(name, func, kept, kwargs, part, result.shape, recipe.roots, depth + 1)
         else:
             recipe = None

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from .hub import has_tokenizer
 from .model import Pretrained
 
 _LOCAL: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
+_one_at_a_time = threading.Lock()  # loading changes settings of the whole process while it runs
 
 
 def read_config(folder: Path, name: str) -> Any:
@@ -80,6 +82,7 @@ def _family(config: Any) -> tuple[str, Any]:
 def _opening(name: str) -> Iterator[None]:
     """Quietly: what matters in the library's loading report is checked here, and becomes a message."""
     logging: Any = transformers.utils.logging
+    _one_at_a_time.acquire()
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -95,3 +98,4 @@ def _opening(name: str) -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if bars:
             logging.enable_progress_bar()
+        _one_at_a_time.release()
