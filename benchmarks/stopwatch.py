@@ -5,7 +5,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 from playwright.sync_api import sync_playwright
 
@@ -16,9 +16,10 @@ _ARM = """([type, done, wanted]) => {
   const isDone = new Function("wanted", `return ${done}`);
   window.timed = new Promise((resolve) => {
     const start = (event) => {
-      if (type === "keydown" && event.key !== "Enter") return;
+      if (type === "keydown" && !/^(Enter|Arrow)/.test(event.key)) return;
       removeEventListener(type, start, true);
       const check = () => {
+        if (performance.now() - event.timeStamp > 60000) return resolve(Infinity);
         if (!isDone(wanted)) return requestAnimationFrame(check);
         const channel = new MessageChannel();
         channel.port1.onmessage = () => resolve(performance.now() - event.timeStamp);
@@ -75,4 +76,5 @@ def page_of(browser, script, link=""):
 def empty_round_trip(browser):
     with page_of(browser, "benchmarks/empty_page.py") as page:
         echoed = "document.querySelector('[data-testid=stText]')?.textContent === wanted"
-        return median([enter(page, f"trip {i}", echoed) for i in range(18)][3:])
+        # A trip takes one frame or two, so its median would jump between those from run to run.
+        return mean([enter(page, f"trip {i}", echoed) for i in range(33)][3:])

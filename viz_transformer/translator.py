@@ -51,10 +51,10 @@ class Translator:
         with torch.inference_mode(), watch() as attentions:
             logits = self.module(*inputs)[0]
 
-        predicted = predictions(logits, self._tokens(written), lambda _, token_id: self._tokens([token_id])[0])
+        predicted = predictions(logits, self.tokens(written), lambda _, token_id: self.tokens([token_id])[0])
         tokens = {
-            "encoder": Stream(self._tokens(source.ids, added=len(source.ids) - 1 if source.stop_added else None)),
-            "decoder": Stream(self._tokens(read, added=0), predictions=predicted, writes=True),
+            "encoder": Stream(self.tokens(source.ids, added=len(source.ids) - 1 if source.stop_added else None)),
+            "decoder": Stream(self.tokens(read, added=0), predictions=predicted, writes=True),
         }
         return Trace(
             text,
@@ -83,7 +83,7 @@ class Translator:
         steps = self.module.config.steps_for(len(source))
         return greedy_decode(self.module, torch.tensor([source]), torch.tensor([START[language]]), END, steps)[0]
 
-    def _tokens(self, ids: Sequence[int], added: int | None = None) -> tuple[Token, ...]:
+    def tokens(self, ids: Sequence[int], added: int | None = None) -> tuple[Token, ...]:
         """`added` is the position of the token that nobody typed."""
         spelled = [self.vocabulary.token(token_id) for token_id in ids]
         return tuple(

@@ -53,9 +53,9 @@ def new_page(browser):
 
 @pytest.fixture
 def visit(app, new_page, server_log):
-    def open_link(ready="[data-testid=arithmetic]", locale="en-US", **link):
+    def open_link(ready="[data-testid=arithmetic]", locale="en-US", path="", **link):
         page = new_page(app, locale)
-        page.goto(f"{app}/?{urlencode(link)}")
+        page.goto(f"{app}/{path}?{urlencode(link)}")
         expect(page.locator(ready).first).to_be_visible()
         return page
 

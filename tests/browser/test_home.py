@@ -56,7 +56,8 @@ def test_positions_masks_and_tables_are_one_click_away(visit, trace):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     assert download.value.path().read_bytes() == vt.to_csv(vt.table(trace.head(2, 4, "decoder")))
-    page.get_by_role("radio", name="Attention").click()
+    page.get_by_role("radio", name="中文").click()
+    page.get_by_role("radio", name="注意力").click()
     expect(page.get_by_test_id("heatmap")).to_have_attribute("data-head", "4")
     assert labels(page, "keys") == trace.head(2, 4, "decoder").key_tokens
 

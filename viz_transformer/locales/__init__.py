@@ -1,4 +1,4 @@
-"""All wording of the interface, one TOML file for each language."""
+"""All wording of the interface, in TOML files for each language."""
 
 import tomllib
 from functools import cache
@@ -10,7 +10,8 @@ LANGUAGES = {"en": "EN", "zh": "中文"}
 @cache
 def wording(language: str) -> dict[str, dict[str, str]]:
     """section → key → text, with `{name}` where a detail goes."""
-    return tomllib.loads((files(__name__) / f"{language}.toml").read_text(encoding="utf-8"))
+    names = f"{language}.toml", f"course.{language}.toml"
+    return tomllib.loads("".join((files(__name__) / name).read_text(encoding="utf-8") for name in names))
 
 
 def say(language: str, key: str, /, **details: object) -> str:

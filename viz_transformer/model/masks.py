@@ -13,3 +13,9 @@ def causal_mask(length: int, device: torch.device | None = None) -> Tensor:
     """Let each query see itself and earlier keys, so that it cannot read what it must predict."""
     position = torch.arange(length, device=device)
     return position[None, :] <= position[:, None]  # (query, key)
+
+
+def window_mask(length: int, size: int, device: torch.device | None = None) -> Tensor:
+    """Let each query see only the keys fewer than `size` positions away."""
+    position = torch.arange(length, device=device)
+    return (position[None, :] - position[:, None]).abs() < size  # (query, key)

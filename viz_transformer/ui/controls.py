@@ -1,4 +1,4 @@
-"""The top row of the home page: the sentence, what else the model takes, the model and the language."""
+"""The top row: the sentence, what else the model takes, the model, the language and the other page."""
 
 from typing import Any
 
@@ -18,13 +18,7 @@ def show(model: Model | None) -> None:
     view = link.values()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         frame.name()
-        st.text_input(
-            words("home.sentence"),
-            placeholder=words("home.placeholder"),
-            autocomplete="off",
-            label_visibility="collapsed",
-            **link.bound("text", view["text"], _new_sentence),
-        )
+        _sentence()
         st.menu_button(
             words("home.examples"),
             presets.sentences_for(view["model"], model.family if model else None),
@@ -32,24 +26,47 @@ def show(model: Model | None) -> None:
             on_click=lambda: _new_sentence(st.session_state.example),
         )
         _options(model)
-        st.selectbox(
-            words("home.model"),
-            dict.fromkeys([*samples(), *presets.OFFERS, view["model"]]),
-            format_func=_model_label,
-            placeholder=words("home.model_placeholder"),
-            accept_new_options=True,
-            label_visibility="collapsed",
-            width=245,
-            **link.bound("model", view["model"], _new_model),
-        )
-        st.segmented_control(
-            words("home.language"),
-            LANGUAGES,
-            format_func=LANGUAGES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **link.bound("lang", view["lang"]),
-        )
+        _model_and_language("course", words("course.open"))
+
+
+def for_course() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        frame.name()
+        _sentence()
+        _model_and_language("home", words("course.close"))
+
+
+def _sentence() -> None:
+    st.text_input(
+        words("home.sentence"),
+        placeholder=words("home.placeholder"),
+        autocomplete="off",
+        label_visibility="collapsed",
+        **link.bound("text", link.values()["text"], _new_sentence),
+    )
+
+
+def _model_and_language(other_page: str, label: str) -> None:
+    view = link.values()
+    st.selectbox(
+        words("home.model"),
+        dict.fromkeys([*samples(), *presets.OFFERS, view["model"]]),
+        format_func=_model_label,
+        placeholder=words("home.model_placeholder"),
+        accept_new_options=True,
+        label_visibility="collapsed",
+        width=215,
+        **link.bound("model", view["model"], _new_model),
+    )
+    st.segmented_control(
+        words("home.language"),
+        required=True,
+        label_visibility="collapsed",
+        **link.labelled("lang", view["lang"], LANGUAGES),
+    )
+    if st.button(label, key="other_page", type="primary", on_click=link.change):
+        link.change()  # the other page must keep the view, not take it from its empty link
+        st.switch_page(st.session_state.pages[other_page])
 
 
 def options_for(model: Model) -> dict[str, Any]:

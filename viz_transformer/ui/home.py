@@ -48,11 +48,9 @@ def _run(model: Model, status: DeltaGenerator) -> None:
         st.html(reading.as_html(trace, view["lang"]))
         st.segmented_control(
             words("home.show"),
-            labels,
-            format_func=labels.__getitem__,
             required=True,
             label_visibility="collapsed",
-            **link.bound("tab", tab),
+            **link.labelled("tab", tab, labels),
         )
     if tab in TABS:
         TABS[tab](trace)

@@ -1,6 +1,6 @@
 """A visitor's view, as plain text values that the page's link mirrors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -51,6 +51,19 @@ def bound(name: str, value: object, on_change: Callable[[Any], None] | None = No
         st.session_state[name] = value
     tell = on_change or (lambda new: change(**{name: new}))
     return {"key": name, "on_change": lambda: tell(st.session_state[name])}
+
+
+def labelled(
+    name: str, value: object, labels: Mapping[Any, str], on_change: Callable[[Any], None] | None = None
+) -> dict[str, Any]:
+    """`bound`, for a choice among `labels`, which may change with the language or the sentence."""
+    # The browser holds the chosen label, not its option. It must be told again when the
+    # labels change, and until then it may send back one that no longer exists.
+    if st.session_state.get(f"{name} labels") != labels:
+        st.session_state.update({name: value, f"{name} labels": labels})
+    tell = on_change or (lambda new: change(**{name: new}))
+    arguments = bound(name, value, lambda new: tell(new) if new in labels else None)
+    return arguments | {"options": labels, "format_func": labels.__getitem__}
 
 
 def choice(name: str, options: tuple[str, ...]) -> str:

@@ -16,7 +16,7 @@ def head(trace: Trace) -> Head:
     layers = trace.layers(view.kind)
     if len(trace.kinds) > 1:
         kinds = {kind: words(f"kinds.{kind}") for kind in trace.kinds}
-        st.selectbox(words("tables.kind"), kinds, format_func=kinds.__getitem__, **link.bound("kind", view.kind))
+        st.selectbox(words("tables.kind"), **link.labelled("kind", view.kind, kinds))
     st.selectbox(words("tables.layer"), range(len(layers)), width=110, **link.bound("layer", view.layer))
     st.selectbox(words("tables.head"), range(len(layers[view.layer])), width=110, **link.bound("head", view.head))
     return view.of(trace)
@@ -27,5 +27,5 @@ def rows(count: int) -> slice:
     spans = {str(first): f"{first}–{min(first + SIDE, count) - 1}" for first in range(0, count, SIDE)}
     first = link.choice("rows", tuple(spans))
     if len(spans) > 1:
-        st.selectbox(words("tables.rows"), spans, format_func=spans.__getitem__, width=140, **link.bound("rows", first))
+        st.selectbox(words("tables.rows"), width=140, **link.labelled("rows", first, spans))
     return slice(int(first), int(first) + SIDE)

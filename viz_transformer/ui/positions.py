@@ -43,7 +43,7 @@ def show(trace: Trace) -> None:
 def _switch(name: str, value: str | None, labels: dict[str, str]) -> None:
     if len(labels) > 1:
         label = words(f"positions.{name}")
-        st.segmented_control(label, labels, format_func=labels.__getitem__, required=True, **link.bound(name, value))
+        st.segmented_control(label, required=True, **link.labelled(name, value, labels))
 
 
 def _ways(trace: Trace, side: str) -> Iterator[tuple[str, list[Head]]]:

@@ -13,7 +13,7 @@ def show(trace: Trace) -> None:
         head = pickers.head(trace)
         names = {name: _title(name) for name in matrices(head)}
         matrix = link.choice("matrix", tuple(names))
-        st.selectbox(words("tables.matrix"), names, format_func=names.__getitem__, **link.bound("matrix", matrix))
+        st.selectbox(words("tables.matrix"), **link.labelled("matrix", matrix, names))
         frame = table(head, matrix)
         rows = pickers.rows(len(frame))
         st.download_button(

@@ -1,22 +1,26 @@
-// The viewer as a Streamlit component.
+// The viewer and the lessons' board as Streamlit components.
 
+import { Board } from "./board.js";
 import { el, loadPlotly, loaded } from "./dom.js";
 import { unpack } from "./unpacking.js";
 import { Viewer } from "./viewer.js";
 
 const beside = (name) => new URL(name, import.meta.url);
-const styles = loaded(el("link", { rel: "stylesheet", href: beside("viewer.css") }));
-const [Plotly] = await Promise.all([loadPlotly(beside("plotly.min.js")), styles]);
-const viewers = new WeakMap();
+const styles = ["viewer.css", "board.css"].map((name) => loaded(el("link", { rel: "stylesheet", href: beside(name) })));
+const [Plotly] = await Promise.all([loadPlotly(beside("plotly.min.js")), ...styles]);
+const mounted = new WeakMap();
 
-export default function render({ data, parentElement, setTriggerValue }) {
-  if (!viewers.has(parentElement)) viewers.set(parentElement, new Viewer(parentElement, Plotly));
-  const viewer = viewers.get(parentElement);
-  viewer.request = (request) => setTriggerValue("request", request);
-  viewer.fillFrom(parentElement.getBoundingClientRect().top + parentElement.closest("[data-testid=stMain]").scrollTop);
-  viewer.show(unpack(data));
+const component = (Kind) => ({ data, parentElement, setTriggerValue }) => {
+  if (!mounted.has(parentElement)) mounted.set(parentElement, new Kind(parentElement, Plotly));
+  const instance = mounted.get(parentElement);
+  instance.request = (request) => setTriggerValue("request", request);
+  instance.fillFrom?.(parentElement.getBoundingClientRect().top + parentElement.closest("[data-testid=stMain]").scrollTop);
+  instance.show(unpack(data));
   return () => {
-    viewer.destroy();
-    viewers.delete(parentElement);
+    instance.destroy();
+    mounted.delete(parentElement);
   };
-}
+};
+
+export const viewer = component(Viewer);
+export const board = component(Board);

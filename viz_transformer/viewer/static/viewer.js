@@ -46,6 +46,7 @@ export class Viewer {
       this.node.lang = language;
       for (const [role, colour] of Object.entries(colours)) this.node.style.setProperty(`--${role}`, colour);
     }
+    this.node.classList.toggle("vt-single", overview.layers.length === 1 && overview.layers[0].heads.length === 1);
     this.overview.draw(overview, words);
     this.draw();
   }

@@ -1,0 +1,109 @@
+"""The course's own charts."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..arithmetic import Array
+from .attention import stage_style
+from .style import ROLES, SERIES, Figure, page_layout, token_axis, verbatim
+
+
+def _titled(text: str, **axis: object) -> Figure:
+    return {"title": {"text": text, "standoff": 6}, "zeroline": False, **axis}
+
+
+def _legend() -> Figure:
+    return {"showlegend": True, "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01}}
+
+
+def paths(labels: Sequence[str], links: Sequence[tuple[int, int]], route: Sequence[tuple[int, int]]) -> Figure:
+    """Tokens in a row, an arc for each link between two, and one route over those arcs."""
+    turn = np.append(np.linspace(0, np.pi, 13), np.nan)
+
+    def arcs(pairs: Sequence[tuple[int, int]], colour: str, width: float) -> Figure:
+        one, other = np.array(pairs, float).reshape(-1, 2).T[:, :, None]
+        x = (one + other) / 2 + (other - one) / 2 * np.cos(turn)
+        y = np.sqrt(np.abs(other - one)) * np.sin(turn)
+        return {
+            "x": x.ravel(),
+            "y": y.ravel(),
+            "mode": "lines",
+            "line": {"color": colour, "width": width, "shape": "spline"},
+        }
+
+    ends = {route[0][0]: ROLES["k"], route[-1][1]: ROLES["q"]} if route else {}
+    colours = [ends.get(i, "#9090a0") for i in range(len(labels))]
+    dots = {
+        "y": [0] * len(labels),
+        "mode": "markers",
+        "marker": {"size": [16 if i in ends else 8 for i in range(len(labels))], "color": colours},
+    }
+    across = token_axis(labels, "") | {"tickvals": list(range(len(labels))), "ticktext": list(map(verbatim, labels))}
+    down = _titled("", visible=False, range=[-0.4, np.sqrt(len(labels)) * 1.05])
+    layout = page_layout(xaxis=across, yaxis=down, showlegend=False, hovermode=False)
+    return {
+        "data": [
+            arcs(links, f"rgba(128,128,144,{0.6 if len(links) < 50 else 0.15})", 1.3),
+            arcs(route, SERIES[0], 4),
+            dots,
+        ],
+        "layout": layout,
+    }
+
+
+def lines(
+    x: Sequence[float] | Array, series: Mapping[str, Array], across: str, down: str, *, log: bool = False
+) -> Figure:
+    data = [
+        {
+            "x": np.array(x),
+            "y": y,
+            "name": name,
+            "mode": "lines",
+            "line": {"width": 3, "color": SERIES[i % len(SERIES)], "dash": "dot" if i % 2 else "solid"},
+        }
+        for i, (name, y) in enumerate(series.items())
+    ]
+    ticks = {"type": "log", "tickvals": list(x)} if log else {}
+    return {"data": data, "layout": page_layout(xaxis=_titled(across, **ticks), yaxis=_titled(down), **_legend())}
+
+
+def histograms(series: Mapping[str, Array], across: str, down: str) -> Figure:
+    """Of values from 0 to 1, as shares of each series."""
+    edges = np.linspace(0, 1, 26)
+    data = [
+        {
+            "type": "bar",
+            "x": edges[:-1] + 0.02,
+            "y": np.histogram(values, edges)[0] / len(values),
+            "name": name,
+            "marker": {"color": SERIES[i]},
+            "opacity": 0.75,
+        }
+        for i, (name, values) in enumerate(series.items())
+    ]
+    layout = page_layout(xaxis=_titled(across), yaxis=_titled(down, tickformat=".0%"), barmode="overlay", **_legend())
+    return {"data": data, "layout": layout}
+
+
+def heat(values: Array, across: str, down: str, hover: str = "%{z:.3f}", *, signed: bool = True) -> Figure:
+    style = (
+        stage_style("signed", values)
+        if signed
+        else stage_style("weights", values) | {"zmin": float(values.min()), "zmax": float(values.max())}
+    )
+    bar = {"showscale": True, "colorbar": {"thickness": 10, "outlinewidth": 0}}
+    grid = style | bar | {"z": values, "hovertemplate": f"{down} %{{y}}, {across} %{{x}}: {hover}<extra></extra>"}
+    layout = page_layout(
+        xaxis=_titled(across, showgrid=False), yaxis=_titled(down, autorange="reversed", showgrid=False)
+    )
+    return {"data": [grid], "layout": layout}
+
+
+def bars(labels: Sequence[str], values: Sequence[float], texts: Sequence[str], most: float) -> Figure:
+    """Lying bars, the first on top."""
+    bar: Figure = {"type": "bar", "orientation": "h", "x": list(values), "text": list(texts), "textposition": "outside"}
+    bar |= {"marker": {"color": SERIES[0]}, "cliponaxis": False, "hoverinfo": "skip"}
+    across = _titled("", visible=False, range=[0, 1.3 * most])
+    return {"data": [bar], "layout": page_layout(xaxis=across, yaxis=token_axis(labels, "", downwards=True))}
