@@ -60,6 +60,13 @@ def test_edits_flow_downstream_and_survive_a_change_of_language_and_page(visit):
     expect(cell(page, "X", "0,1")).to_have_value("0")
 
 
+def test_a_lessons_example_goes_into_the_sentence_field(visit):
+    page = visit(DRAWN, path="course", part="vectors")
+    page.get_by_role("button", name="Try 我爱你").click()
+    expect(field(page)).to_have_value("我爱你")
+    expect(page.locator("[data-grid=X]")).to_contain_text("爱")
+
+
 def test_a_block_from_a_spreadsheet_is_pasted_if_it_fits(visit):
     page = visit(DRAWN, path="course", part="lookup")
     paste(cell(page, "Values", "2,2"), "1\t2\r\n")

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ..course.bench import Bench
 from . import link
+from .controls import OTHER_SENTENCE
 from .runs import model_named, trace_of
 
 PLAYING = "playing"  # in the session: the link value that is stepping forward by itself
@@ -21,7 +22,10 @@ class PageBench(Bench):
             return
         label, key, labels = self.say(name), self.key(name), details.get("labels", {})
         if widget == "button":
-            st.button(label, key=key, on_click=link.change, kwargs=details["changes"])
+            changes = details["changes"]
+            if st.button(label, key=key, on_click=link.change, kwargs=changes) and "text" in changes:
+                link.change(**OTHER_SENTENCE)
+                st.rerun()  # the whole page, since the sentence field is outside the lesson
         elif widget == "choice":
             st.segmented_control(label, required=True, **link.labelled(key, value, labels))
         elif widget == "pick":

@@ -11,6 +11,7 @@ from . import frame, link, presets
 from .link import words
 
 _OTHER_TOKENS = {"query": None, "key": None, "zoom": None}  # places that mean nothing once the tokens change
+OTHER_SENTENCE = {"target": None, **_OTHER_TOKENS}
 
 
 def show(model: Model | None) -> None:
@@ -102,7 +103,7 @@ def _model_label(name: str) -> str:
 
 
 def _new_sentence(text: str) -> None:
-    link.change(text=text, target=None, **_OTHER_TOKENS)
+    link.change(text=text, **OTHER_SENTENCE)
 
 
 def _new_model(name: str | None) -> None:
@@ -112,4 +113,4 @@ def _new_model(name: str | None) -> None:
     text = view["text"]
     if presets.is_preset(text) and (name in presets.OFFERS or name in samples()):
         text = presets.first_view(name)["text"]
-    link.change(model=name, text=text, target=None, pair=None, generate=None, **_OTHER_TOKENS)
+    link.change(model=name, text=text, pair=None, generate=None, **OTHER_SENTENCE)
