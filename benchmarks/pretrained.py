@@ -23,7 +23,7 @@ from .stopwatch import chromium, enter, in_python, page_of
 
 BERT = "google-bert/bert-base-uncased"
 OTHERS = "openai-community/gpt2", "google-t5/t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
-WORDS = "the a old young cat dog river city teacher child saw found liked near with and but house green small"
+WORDS = "the old young cat dog river city teacher child saw found liked near with and but house green small"
 SCRIPTS = {"require": "requirejs/require.js", "d3": "d3/dist/d3.min.js", "jquery": "jquery/dist/jquery.min.js"}
 
 
@@ -60,8 +60,8 @@ def bertviz(browser, scripts, model, text, view):
             bare(model, text, output_attentions=True).attentions, tokens, html_action="return"
         )
         (Path(folder) / "view.html").write_text(html.data, encoding="utf-8")
-        page.goto((Path(folder) / "view.html").as_uri(), timeout=0)
-        page.wait_for_selector("svg line", state="attached", timeout=0)
+        page.goto((Path(folder) / "view.html").as_uri(), timeout=150_000)
+        page.wait_for_selector("svg line", state="attached", timeout=150_000)
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
     def from_disk(route):
@@ -69,7 +69,7 @@ def bertviz(browser, scripts, model, text, view):
         route.fulfill(path=scripts / "node_modules" / SCRIPTS[name])
 
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.route("https://**", from_disk)
+    page.route(lambda url: url.startswith("http"), from_disk)
     with tempfile.TemporaryDirectory() as folder:
         elapsed = in_python(show)
     page.close()
@@ -103,8 +103,9 @@ def measure(browser, name, lengths, scripts):
         page.get_by_test_id("arithmetic").wait_for()
         for tokens in lengths:
             count = 9 if tokens <= 128 and model.family != "encoder-decoder" else 4
-            forward, traced = bare_and_traced(model, texts(model, tokens, count))
-            drawn = median([enter(page, text) for text in texts(model, tokens, count)][1:])
+            samples = texts(model, tokens, count)
+            forward, traced = bare_and_traced(model, samples)
+            drawn = median([enter(page, text) for text in samples][1:])
             (text,) = texts(model, tokens, 1)
             trace = model.trace(text)
             sent = len(payload(trace, View(trace.kinds[0], 1, 1, origin=1), "zh")) / 1e6

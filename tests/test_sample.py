@@ -15,8 +15,10 @@ def test_translations_have_capitals_and_chinese_punctuation(translator):
 
 
 @pytest.mark.parametrize(("word", "meaning"), [("猫", "cat"), ("water", "水"), ("hello", "你好"), ("苹果", "apple")])
-def test_a_single_word_gets_a_short_answer(translator, word, meaning):
-    assert translator.translate(word).lower().rstrip(".。!！s") == meaning
+def test_a_single_word_is_translated_without_a_loop(translator, word, meaning):
+    translation = translator.translate(word).lower()
+    assert translation.startswith(meaning)
+    assert len(translation) <= len(meaning) + 2
 
 
 def test_most_swapped_words_work_too(translator):

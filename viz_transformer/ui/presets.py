@@ -39,7 +39,7 @@ OFFERS = {
 }
 
 # The head is the one that aligns words best on the development pairs; see the model card.
-FIRST_VIEW = {"model": "translator", "text": "我喜欢猫。", "kind": "cross", "layer": "1", "head": "0"}
+FIRST_VIEW = {"model": "translator", "text": "我喜欢猫。", "kind": "cross", "layer": "2", "head": "4"}
 
 
 def sentences_for(name: str, family: str | None) -> tuple[str, ...]:
