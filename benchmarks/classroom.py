@@ -60,6 +60,7 @@ def crossing(animal="动物", state="累"):
 
 
 SENTENCES = [chase(), chase("狗", "追", "猫"), love(), love_in_english(), crossing()]
+SEEN = {"狗追兔子", "我爱数学", "我爱音乐", "I love math", "I love music"}  # in the training text, so no test of it
 
 
 def variants():
@@ -68,7 +69,7 @@ def variants():
     def swaps(make, *slots):
         words = [first for first, _ in slots]
         cases = {make(*words[:i], word, *words[i + 1 :]) for i, (_, others) in enumerate(slots) for word in others}
-        return sorted(cases - set(SENTENCES))
+        return sorted(case for case in cases - set(SENTENCES) if case[0] not in SEEN)
 
     feelings = ("我", SUBJECTS), ("爱", FEELINGS)
     return {
