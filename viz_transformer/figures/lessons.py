@@ -106,4 +106,5 @@ def bars(labels: Sequence[str], values: Sequence[float], texts: Sequence[str], m
     bar: Figure = {"type": "bar", "orientation": "h", "x": list(values), "text": list(texts), "textposition": "outside"}
     bar |= {"marker": {"color": SERIES[0]}, "cliponaxis": False, "hoverinfo": "skip"}
     across = _titled("", visible=False, range=[0, 1.3 * most])
-    return {"data": [bar], "layout": page_layout(xaxis=across, yaxis=token_axis(labels, "", downwards=True))}
+    down = token_axis(labels, "", downwards=True) | {"ticklabelstandoff": 10}
+    return {"data": [bar], "layout": page_layout(xaxis=across, yaxis=down)}
