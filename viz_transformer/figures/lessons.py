@@ -6,15 +6,11 @@ import numpy as np
 
 from ..arithmetic import Array
 from .attention import stage_style
-from .style import ROLES, SERIES, Figure, page_layout, token_axis, verbatim
+from .style import ROLES, SERIES, Figure, legend_above, page_layout, series_line, token_axis, verbatim
 
 
 def _titled(text: str, **axis: object) -> Figure:
     return {"title": {"text": text, "standoff": 6}, "zeroline": False, **axis}
-
-
-def _legend() -> Figure:
-    return {"showlegend": True, "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01}}
 
 
 def paths(labels: Sequence[str], links: Sequence[tuple[int, int]], route: Sequence[tuple[int, int]]) -> Figure:
@@ -61,12 +57,12 @@ def lines(
             "y": y,
             "name": name,
             "mode": "lines",
-            "line": {"width": 3, "color": SERIES[i % len(SERIES)], "dash": "dot" if i % 2 else "solid"},
+            "line": series_line(i),
         }
         for i, (name, y) in enumerate(series.items())
     ]
     ticks = {"type": "log", "tickvals": list(x)} if log else {}
-    return {"data": data, "layout": page_layout(xaxis=_titled(across, **ticks), yaxis=_titled(down), **_legend())}
+    return {"data": data, "layout": page_layout(xaxis=_titled(across, **ticks), yaxis=_titled(down), **legend_above())}
 
 
 def histograms(series: Mapping[str, Array], across: str, down: str) -> Figure:
@@ -83,7 +79,9 @@ def histograms(series: Mapping[str, Array], across: str, down: str) -> Figure:
         }
         for i, (name, values) in enumerate(series.items())
     ]
-    layout = page_layout(xaxis=_titled(across), yaxis=_titled(down, tickformat=".0%"), barmode="overlay", **_legend())
+    layout = page_layout(
+        xaxis=_titled(across), yaxis=_titled(down, tickformat=".0%"), barmode="overlay", **legend_above()
+    )
     return {"data": data, "layout": layout}
 
 

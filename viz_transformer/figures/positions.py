@@ -8,7 +8,7 @@ from ..arithmetic import Array
 from ..head import Head
 from ..locales import say
 from .attention import drawn, query_key_layout, stage_style
-from .style import SERIES, Figure, page_layout, token_axis
+from .style import Figure, legend_above, page_layout, series_line, token_axis
 
 _COLOUR_BAR = {"showscale": True, "colorbar": {"thickness": 12, "outlinewidth": 0, "tickfont": {"size": 15}}}
 
@@ -22,8 +22,7 @@ def curves(lines: dict[str, Array], labels: Sequence[str], value: str, language:
             "name": name,
             "mode": "lines+markers",
             "marker": {"size": 9 if len(labels) < 40 else 3},
-            # The dashes tell curves apart where the colours do not.
-            "line": {"shape": "spline", "width": 3, "dash": "dot" if i % 2 else "solid", "color": _colour(i)},
+            "line": series_line(i) | {"shape": "spline"},
             "hovertemplate": "%{x}: %{y:.3f}",
         }
         for i, (name, line) in enumerate(lines.items())
@@ -31,10 +30,9 @@ def curves(lines: dict[str, Array], labels: Sequence[str], value: str, language:
     across = token_axis(labels, say(language, "figure.position"))
     if all(len(label.partition(" ")[2]) == 1 for label in labels):  # characters stand upright, under their positions
         across.update(tickangle=0, ticktext=[text.replace(" ", "<br>", 1) for text in across["ticktext"]])
-    legend = {"orientation": "h", "yanchor": "bottom", "y": 1.01, "font": {"size": 15}}
     return {
         "data": data,
-        "layout": page_layout(xaxis=across, yaxis={"title": {"text": value}}, showlegend=True, legend=legend),
+        "layout": page_layout(xaxis=across, yaxis={"title": {"text": value}}, **legend_above(font={"size": 15})),
     }
 
 
@@ -53,7 +51,3 @@ def bias_heatmap(head: Head, bias: Array, language: str) -> Figure:
         "data": [stage_style("bias", values) | drawn(values) | _COLOUR_BAR | hover],
         "layout": query_key_layout(head, language),
     }
-
-
-def _colour(index: int) -> str:
-    return SERIES[index % len(SERIES)]

@@ -47,6 +47,15 @@ def token_axis(labels: Sequence[str], title: str, *, downwards: bool = False) ->
     }
 
 
+def series_line(index: int) -> Figure:
+    """The dashes tell curves apart where the colours do not."""
+    return {"width": 3, "color": SERIES[index % len(SERIES)], "dash": "dot" if index % 2 else "solid"}
+
+
+def legend_above(**more: Any) -> Figure:
+    return {"showlegend": True, "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01, **more}}
+
+
 def page_layout(**layout: Any) -> Figure:
     """For a figure that stands on a page by itself, in type that a back row can read."""
     for name in ("xaxis", "yaxis"):

@@ -24,7 +24,7 @@ def save_html(trace: Trace, heads: Sequence[Head], path: str | os.PathLike[str],
     check_language(language)
     # The matrices alone tell, before any work is done, that most large traces cannot fit.
     _check_size(assets.PLOTLY.stat().st_size + sum(map(_encoded_size, heads)), len(heads))
-    width = max((head.q.shape[1] * len(layer) for layer in trace.layers() for head in layer[:1]), default=0)
+    width = max(len(layer) * layer[0].q.shape[1] for layer in trace.layers())
     projections = sum(3 * 4 * width * head.q.shape[1] for head in heads) <= WEIGHTS_BUDGET
     first = heads[0]
     tree = frame(View(first.kind, first.layer, first.head), language) | {
