@@ -32,19 +32,19 @@ _PARAMETERS = {
 
 
 @cache
-def _name(func: Callable[..., Any]) -> str:
+def name_of(func: Callable[..., Any]) -> str:
     name = getattr(func, "__name__", "").strip("_").removeprefix("linalg_").removeprefix("special_")
     return _SYNONYMS.get(name, name)
 
 
 @contextmanager
-def watch() -> Iterator[list[Attention]]:
+def watch(follower: "Follower | None" = None) -> Iterator[list[Attention]]:
     """Collect each attention that this thread runs inside the block.
 
     The hook is on torch's functions, not on any module, so a model is left untouched, and
     threads that share one cannot see each other's runs.
     """
-    follower = _Follower()
+    follower = follower or Follower()
     try:
         with follower:
             yield follower.attentions
@@ -52,7 +52,7 @@ def watch() -> Iterator[list[Attention]]:
         follower.marks.clear()  # lets go of the recipes of tensors that outlive the run
 
 
-class _Follower(TorchFunctionMode):
+class Follower(TorchFunctionMode):
     """Sees each torch call after it has run, and never alters one."""
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class _Follower(TorchFunctionMode):
                 return redispatch_function(func, types, args, kwargs)
         result = func(*args, **kwargs)
         if isinstance(result, Tensor):
-            name = _name(func)
+            name = name_of(func)
             if name in _PARAMETERS:
                 self._product(name, dict(zip(_PARAMETERS[name], args, strict=False)) | kwargs, result)
             elif name == "einsum" and len(factors := args[1] if len(args) == 2 else args[1:]) == 2:
@@ -82,8 +82,8 @@ class _Follower(TorchFunctionMode):
         elif type(result) is tuple:
             for part, item in enumerate(result):
                 if isinstance(item, Tensor):
-                    self._other(_name(func), func, args, kwargs, item, part)
-        elif result is None and _name(func) == "setitem":
+                    self._other(name_of(func), func, args, kwargs, item, part)
+        elif result is None and name_of(func) == "setitem":
             self._other("setitem", func, args, kwargs, args[0], None)
         return result
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 LANGUAGES = {"en": "EN", "zh": "中文"}
 
@@ -10,8 +10,12 @@ LANGUAGES = {"en": "EN", "zh": "中文"}
 @cache
 def wording(language: str) -> dict[str, dict[str, str]]:
     """section → key → text, with `{name}` where a detail goes."""
-    names = f"{language}.toml", f"course.{language}.toml"
-    return tomllib.loads("".join((files(__name__) / name).read_text(encoding="utf-8") for name in names))
+    paths = sorted(Path(__file__).parent.glob(f"*{language}.toml"))
+    sections: dict[str, dict[str, str]] = {}
+    for path in paths:  # each feature has a file, and any of them may add to a section such as [errors]
+        for name, texts in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            sections.setdefault(name, {}).update(texts)
+    return sections
 
 
 def say(language: str, key: str, /, **details: object) -> str:
