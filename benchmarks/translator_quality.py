@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import viz_transformer as vt
-from viz_transformer.training.corpus import read_pairs
+from viz_transformer.corpus import read_pairs
 from viz_transformer.training.evaluation import bleu_both_ways
 
 from .classroom import SENTENCES, is_right, variants

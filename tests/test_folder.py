@@ -50,8 +50,8 @@ def test_a_cut_or_missing_file_is_named(folder, name):
 
 
 def test_a_newer_folder_asks_for_an_upgrade(folder):
-    edit_config(folder, lambda config: config.update(format_version=2, model="anything"))
-    with pytest.raises(vt.InputError, match=r"version 2.*Upgrade"):
+    edit_config(folder, lambda config: config.update(format_version=3, model="anything"))
+    with pytest.raises(vt.InputError, match=r"version 3.*Upgrade"):
         vt.load(folder)
 
 

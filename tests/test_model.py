@@ -91,10 +91,10 @@ def test_a_batch_decodes_like_its_sentences_alone(translator):
     sources = [
         translator.vocabulary.read(text, "zh").ids for text in ("你好。", "我昨天在图书馆看了一本书。", "他是医生。")
     ]
-    start = torch.tensor([3])
+    start = torch.tensor([[3]])
     alone = [greedy_decode(translator.module, torch.tensor([ids]), start, 2, 30)[0] for ids in sources]
     batch = nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids in sources], batch_first=True)
-    assert greedy_decode(translator.module, batch, start.repeat(3), 2, 30) == alone
+    assert greedy_decode(translator.module, batch, start.repeat(3, 1), 2, 30) == alone
     assert len({len(ids) for ids in alone}) > 1
 
 

@@ -82,7 +82,7 @@ def test_byte_tokens_name_their_character_and_markers_are_gone():
 
 @given(st.text(st.characters(exclude_characters="\ufffdĠ"), min_size=1, max_size=8))
 def test_no_label_is_ever_blank_or_broken(text):
-    reader = model(GPT2)._reader
+    reader = model(GPT2).reader
     for token in reader.tokens(reader.read(f"a{text}").ids):
         assert token.label.strip()
         assert not {"\ufffd", "Ġ"} & set(token.label)

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 import viz_transformer as vt
 from viz_transformer.cli import main
+from viz_transformer.text.objectives import shifted
 from viz_transformer.training import run
-from viz_transformer.training.corpus import read_pairs, read_sentences
+from viz_transformer.training.batches import batches
+from viz_transformer.corpus import read_pairs, read_sentences
 from viz_transformer.training.evaluation import bleu
-from viz_transformer.training.examples import batches
 from viz_transformer.training.glossary import glossary
-from viz_transformer.training.learner import _QuickDropout
+from viz_transformer.training.speed import _QuickDropout
 
 ANIMALS = {"猫": "cat", "狗": "dog", "马": "horse", "牛": "cow"}
 PAIRS = [(f"{a}追{b}。", f"The {ANIMALS[a]} chases the {ANIMALS[b]}.") for a, b in itertools.permutations(ANIMALS, 2)]
@@ -113,11 +114,11 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, reader, data, cause):
 
 @given(st.lists(st.tuples(st.integers(1, 20), st.integers(2, 20)), min_size=1, max_size=60))
 def test_batches_hold_every_example_once_within_the_budget(lengths):
-    examples = [([i] * source, [i] * target) for i, (source, target) in enumerate(lengths)]
+    examples = [shifted([i] * source, [i] * target) for i, (source, target) in enumerate(lengths)]
     groups = batches(examples, 50, random.Random(0))
     assert sorted(example for group in groups for example in group) == sorted(examples)
     for group in groups:
-        assert len(group) * (max(len(s) for s, _ in group) + max(len(t) - 1 for _, t in group)) <= 100
+        assert len(group) * (max(len(e.source) for e in group) + max(len(e.read) for e in group)) <= 100
 
 
 def test_the_glossary_pairs_words_that_keep_company():

@@ -1,11 +1,15 @@
 """See every attention head of a Transformer, and the arithmetic behind each cell."""
 
+from .analysis.comparing import compare
+from .analysis.maps import attention_map
+from .analysis.scores import head_scores, linking_heads
 from .capture import capture
 from .errors import InputError
 from .head import Head
-from .loading import load, samples
+from .loading import load, samples, sweep
 from .tables import matrices, table, to_csv
 from .trace import Trace
+from .what_if import WhatIf
 
 __version__ = "0.1.0"
-__all__ = ["Head", "InputError", "Trace", "capture", "load", "matrices", "samples", "table", "to_csv"]
+__all__ = ["Head", "InputError", "Trace", "capture", "load", "matrices", "samples", "table", "to_csv", "WhatIf", "compare", "attention_map", "head_scores", "linking_heads", "sweep"]

@@ -44,6 +44,11 @@ class Steps:
         return bool((np.abs(self.weights - weights).max(axis=1) <= tolerance)[self.totals != 0].all())
 
 
+def entropy_terms(weights: Array) -> Array:
+    """−w·log₂ w. A row's sum is its entropy in bits: 0 for one key, and log₂ n for n equal ones."""
+    return -weights * np.log2(np.maximum(weights, 1e-30))
+
+
 def stage_names(adjustments: Sequence[Adjustment]) -> list[str]:
     """What the scores are called after each adjustment. A second of one kind ends in its place, as "scaled2"."""
     names = [STAGE_AFTER[adjustment.kind] for adjustment in adjustments]

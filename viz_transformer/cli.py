@@ -5,13 +5,14 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from . import __version__, load
 from .errors import InputError
 from .limits import check_options
 from .locales import LANGUAGES
+from .training.recipes import RECIPES
 from .training.settings import Settings
 
 
@@ -36,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands")
     for name, about, describe in [
         ("export", "save a sentence's heads and arithmetic as one HTML file that works offline", _export_options),
-        ("train", "train a Chinese ↔ English translator; run the same line again to resume", _train_options),
+        ("train", "train a model like one of the samples; run the same line again to resume", _train_options),
     ]:
         describe(commands.add_parser(name, help=about, description=about))
     return parser
@@ -58,14 +59,15 @@ def _export_options(export: argparse.ArgumentParser) -> None:
 
 def _train_options(train: argparse.ArgumentParser) -> None:
     train.set_defaults(run=_train)
-    train.add_argument("--pairs", type=Path, nargs="+", required=True, help="tab-separated Chinese and English")
+    train.add_argument("--like", choices=list(RECIPES), default="translator", help="sets the task and the defaults")
+    train.add_argument("--pairs", type=Path, nargs="+", default=[], help="Chinese and English: TXT, CSV, TSV or xlsx")
     train.add_argument("--out", type=Path, required=True, help="the model folder to make")
     train.add_argument("--sentences", type=Path, nargs="+", default=[], help="unpaired text, to back-translate")
     train.add_argument("--dev", type=Path, help="pairs to report BLEU on after each epoch")
     train.add_argument("--device", choices=["cpu", "cuda"], help="default: cuda if there is a GPU, else cpu")
     for setting in fields(Settings):
-        flag, meaning = "--" + setting.name.replace("_", "-"), setting.metadata["help"] + " (default: %(default)s)"
-        train.add_argument(flag, type=type(setting.default), default=setting.default, help=meaning, metavar="N")
+        flag, meaning = "--" + setting.name.replace("_", "-"), setting.metadata["help"] + f" (translator: {setting.default})"
+        train.add_argument(flag, type=type(setting.default), help=meaning, metavar="N")
 
 
 def _port(text: str) -> int:
@@ -90,13 +92,15 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from .training.corpus import read_pairs, read_sentences
+    from .corpus import read_pairs, read_sentences
 
-    settings = Settings(**{setting.name: getattr(options, setting.name) for setting in fields(Settings)})
+    recipe = RECIPES[options.like]
+    given = {field.name: value for field in fields(Settings) if (value := getattr(options, field.name)) is not None}
+    recipe = replace(recipe, settings=replace(recipe.settings, **given))
     pairs = [pair for path in options.pairs for pair in read_pairs(path)]
     sentences = [sentence for path in options.sentences for sentence in read_sentences(path)]
     dev = read_pairs(options.dev) if options.dev else []
-    print(f"Read {len(pairs):,} pairs and {len(sentences):,} sentences. The first pair: {' | '.join(pairs[0])}")
+    print(f"Read {len(pairs):,} pairs and {len(sentences):,} sentences.")
 
     # On a CPU, torch keeps a kernel and its buffers for each batch shape: gigabytes, for no gain in speed.
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -104,7 +108,7 @@ def _train(options: argparse.Namespace) -> None:
     from .training.run import train
 
     try:
-        train(pairs, options.out, settings, sentences=sentences, dev=dev, device=options.device)
+        train(pairs, options.out, recipe, sentences=sentences, dev=dev, device=options.device)
     except KeyboardInterrupt:
         sys.exit("Stopped. Run the same command again to go on from the last finished epoch.")
     print(f"Saved the model in {options.out}.")

@@ -12,9 +12,12 @@ from tokenizers import Tokenizer
 
 from .errors import InputError
 from .model import Config, Transformer
-from .text.vocabulary import SPECIAL, Vocabulary
+from .text.special import SPECIAL
+from .text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# task: whether its model has an encoder, and a decoder
+_STACKS = {"masked": (True, False), "next": (False, True)} | dict.fromkeys(("translate", "spans", "symbols"), (True, True))
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Stored:
     module: Transformer
     vocabulary: Vocabulary
     trained_tokens: int  # the longest sentence in training
+    task: str
 
 
 def write_folder(folder: Path, stored: Stored) -> None:
@@ -34,6 +38,7 @@ def write_folder(folder: Path, stored: Stored) -> None:
     stored.vocabulary.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     config = {
         "format_version": FORMAT_VERSION,
+        "task": stored.task,
         "trained_tokens": stored.trained_tokens,
         "model": asdict(stored.module.config),
     }
@@ -48,6 +53,9 @@ def read_folder(folder: Path) -> Stored:
         if settings["format_version"] > FORMAT_VERSION:
             raise InputError("newer_folder", folder=folder, found=settings["format_version"], known=FORMAT_VERSION)
         config, trained_tokens = Config(**settings["model"]), int(settings["trained_tokens"])
+        task = "translate" if settings["format_version"] == 1 else settings["task"]
+        if (bool(config.encoder_layers), bool(config.decoder_layers)) != _STACKS.get(task):
+            raise ValueError(f"its layers do not suit the task {task!r}")
         with torch.device("meta"):  # shapes alone, so wrong sizes cost no memory
             module = Transformer(config)
     with _reading(folder / "model.safetensors") as path:
@@ -61,7 +69,7 @@ def read_folder(folder: Path) -> Stored:
         vocabulary = Vocabulary(Tokenizer.from_buffer(path.read_bytes()), capitals)
         if len(vocabulary) != config.vocabulary_size or tuple(map(vocabulary.token, range(len(SPECIAL)))) != SPECIAL:
             raise ValueError("its tokens are not those of this model")
-    return Stored(module.eval().requires_grad_(False), vocabulary, trained_tokens)
+    return Stored(module.eval().requires_grad_(False), vocabulary, trained_tokens, task)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import numpy as np
 from . import arithmetic
 from .arithmetic import Adjustment, Array
 from .tokens import Stream
+from .what_if import WhatIf
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,7 @@ class Head:
     output: Array = field(repr=False)  # (query, dim)
     sources: Mapping[str, Source] = field(repr=False)  # by "q", "k" and "v"
     slot: int = field(repr=False)  # this head's place in its sources
+    what_if: WhatIf | None = field(default=None, repr=False)  # that altered its run
 
     @property
     def query_tokens(self) -> list[str]:
@@ -94,6 +96,14 @@ class Head:
     def steps(self) -> arithmetic.Steps:
         """Every stage from q and k to the weights. Derived when asked for, so a trace stays small."""
         return arithmetic.derive(self.q, self.k, self.adjustments, self.visible, self.sink)
+
+    @property
+    def place(self) -> tuple[str, int, int]:
+        return self.kind, self.layer, self.head
+
+    @property
+    def is_off(self) -> bool:
+        return self.what_if is not None and self.place in self.what_if.heads_off
 
     @cached_property
     def explained(self) -> bool:

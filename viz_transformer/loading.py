@@ -8,21 +8,15 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 from .paths import SAMPLES
-from .trace import Trace
+from .saved import saved_models
 
-
-class Model(Protocol):
-    module: Any  # the torch module
-    family: str  # "translator", "encoder", "decoder" or "encoder-decoder"
-    options: tuple[str, ...]  # what `trace` takes beside the text
-    max_tokens: int
-
-    @property
-    def trace(self) -> Callable[..., Trace]: ...
+if TYPE_CHECKING:
+    from .running.model import Model
+    from .running.sweep import Sweep
 
 
 def samples() -> list[str]:
@@ -30,11 +24,13 @@ def samples() -> list[str]:
     return sorted(config.parent.name for config in SAMPLES.glob("*/config.json"))
 
 
-def load(name: str | os.PathLike[str], *, download: bool = True) -> Model:
-    """Open a sample, a model folder or a Hugging Face id. An id in the cache needs no network."""
+def load(name: str | os.PathLike[str], *, download: bool = True) -> "Model":
+    """Open a sample, a model folder, a model saved from the lab, or a Hugging Face id."""
     is_sample = name in samples()  # a Path is always a folder, whatever it is called
     name = os.fspath(name)
     folder = SAMPLES / name if is_sample else Path(os.path.expanduser(name))
+    if not os.path.isfile(folder / "config.json"):
+        folder = saved_models().get(name, folder)
     if not (name and os.path.isdir(folder)):
         from .pretrained import hub
 
@@ -50,9 +46,21 @@ def load(name: str | os.PathLike[str], *, download: bool = True) -> Model:
         return open_folder(folder, name)
 
     from .folder import read_folder
-    from .translator import Translator
+    from .trained.model import ready
 
-    return Translator(read_folder(folder))
+    return ready(read_folder(folder))
+
+
+def sweep(
+    model: "Model", text: str, *, progress: Callable[[int, int], object] | None = None, **options: Any
+) -> "Sweep":
+    """Turn off each head in turn, and score the model's output again. `options` are those of `model.trace`.
+
+    `progress(done, total)` is called after each batch. If it returns False, the heads so far are the result.
+    """
+    from .running.sweep import sweep
+
+    return sweep(model, text, progress, **options)
 
 
 def _is_pretrained(folder: Path) -> bool:

@@ -59,17 +59,25 @@ def matrices(head: Head) -> list[str]:
 
 def table(head: Head, matrix: str = "weights") -> "pd.DataFrame":
     """One matrix, with its tokens as labels."""
-    import pandas as pd
-
     known = _matrices(head)
     if matrix not in known:
         raise InputError("no_such_matrix", name=matrix, names=", ".join(known))
     compute, rows, columns = known[matrix]
     if (numbers := compute()) is None:
         raise InputError("origin_unknown")
-    labels = {"query": numbered(head.queries.row_labels), "key": numbered(head.key_tokens), "dim": None}
-    frame = pd.DataFrame(np.array(numbers), index=labels[rows], columns=labels[columns])
-    return frame.rename_axis(index=rows, columns=columns)
+    labels = {"query": head.queries.row_labels, "key": head.key_tokens, "dim": []}
+    return labelled(head, numbers, labels[rows], labels[columns], (rows, columns))
+
+
+def labelled(
+    head: Head, numbers: Array, rows: Sequence[str], columns: Sequence[str], axes: tuple[str, str]
+) -> "pd.DataFrame":
+    """The corner cell says so if the run was altered."""
+    import pandas as pd
+
+    frame = pd.DataFrame(np.array(numbers), index=numbered(rows) or None, columns=numbered(columns) or None)
+    corner = f"{axes[0]} (what if: {head.what_if.describe()})" if head.what_if else axes[0]
+    return frame.rename_axis(index=corner, columns=axes[1])
 
 
 def to_csv(frame: "pd.DataFrame") -> bytes:
@@ -108,6 +116,8 @@ def tidy(heads: Sequence[Head]) -> "pd.DataFrame":
         "visible": of_cells(lambda head: head.visible),
         "weight": of_cells(lambda head: head.weights),
     }
+    if what_if := heads[0].what_if:
+        columns["what_if"] = pd.Categorical.from_codes(np.zeros(sum(sizes), np.int8), pd.Index([what_if.describe()]))
     return pd.DataFrame(columns, copy=False)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .arithmetic import Array
+from .errors import InputError
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Prediction:
     token: Token  # the next token of the text
     probability: float  # that the model gave it
     likeliest: Token  # the model's own choice, which may differ where the text was given
+    candidates: tuple[tuple[Token, float], ...] = ()  # the likeliest few, in an encoder-decoder's output
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,17 @@ class Stream:
     @property
     def labels(self) -> list[str]:
         return [token.label for token in self.tokens]
+
+    def position(self, token: int | str) -> int:
+        """A position as it is, or that of the one token with this label."""
+        if not isinstance(token, str):
+            if token not in range(len(self.tokens)):
+                raise InputError("no_such_position", position=token, last=len(self.tokens) - 1)
+            return token
+        found = [i for i, label in enumerate(self.labels) if label.casefold() == token.casefold()]
+        if len(found) != 1:
+            raise InputError("repeated_token" if found else "no_such_token", token=token, positions=found)
+        return found[0]
 
     @property
     def row_labels(self) -> list[str]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from .errors import InputError
 from .head import Head
-from .tokens import Guess, Stream
+from .tokens import Guess, Stream, Token
+from .what_if import WhatIf
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +28,12 @@ class Trace:
     cut_short: bool = False  # the model never wrote its end token
     lost: tuple[str, ...] = ()  # spans of text that became unknown tokens
     trained_tokens: int | None = field(default=None, repr=False)  # the longest sentence in training
+    what_if: WhatIf | None = None  # what was changed for this run
+
+    @property
+    def tokens(self) -> tuple[Token, ...]:
+        """Of the text as the model read it: the encoder's, or else the decoder's."""
+        return next(iter(self.streams.values())).tokens
 
     @property
     def kinds(self) -> list[str]:
@@ -56,11 +63,14 @@ class Trace:
             layers.setdefault((head.kind, head.layer), []).append(head)
         return list(layers.values())
 
-    def head(self, layer: int, head: int, kind: str | None = None) -> Head:
-        """Layers and heads count from 0. `kind` may be left out if there is only one."""
+    def one_kind(self, kind: str | None) -> str:
         if kind is None and len(self.kinds) > 1:
             raise InputError("kind_needed", kinds=", ".join(self.kinds))
-        heads = self.heads(kind)
+        return kind or self.kinds[0]
+
+    def head(self, layer: int, head: int, kind: str | None = None) -> Head:
+        """Layers and heads count from 0. `kind` may be left out if there is only one."""
+        heads = self.heads(self.one_kind(kind))
         for candidate in heads:
             if (candidate.layer, candidate.head) == (layer, head):
                 return candidate

@@ -63,5 +63,5 @@ def labels(page, side):
 
 def overflow(page):
     """Pixels of the page, the overview and the arithmetic that need scrolling to."""
-    parts = page.locator("[data-testid=stMain], [data-testid=overview], .vt-steps")
+    parts = page.locator("[data-testid=stMain], .vt-blocks, .vt-steps")
     return parts.evaluate_all("parts => parts.map(p => p.scrollHeight - p.clientHeight)")

@@ -20,8 +20,7 @@ class Entrance:
         self._sums.append((a, b))
 
     def close(self) -> None:
-        # Token ids are the first look-up that does not simply count upwards.
-        ids, embeddings = next((pair for pair in self._lookups if not _counts_up(pair[0].tensor)), self._lookups[0])
+        ids, embeddings = self._tokens()
         self._found = embeddings, None
         for a, b in self._sums:
             for rest, term in ((a, b), (b, a)):
@@ -29,6 +28,17 @@ class Entrance:
                     self._found = rest.tensor, term.tensor.expand_as(embeddings)
                     break
         self._forget()
+
+    def is_code(self, term: Operand, rest: Tensor) -> bool:
+        """Whether `term`, which is about to be added to `rest`, is the position codes."""
+        if not self.open:
+            return False
+        ids, embeddings = self._tokens()
+        return rest.shape == embeddings.shape and self._is_positions(term, ids, embeddings)
+
+    def _tokens(self) -> tuple[Operand, Tensor]:
+        """Token ids are the first look-up that does not simply count upwards."""
+        return next((pair for pair in self._lookups if not _counts_up(pair[0].tensor)), self._lookups[0])
 
     def take(self) -> tuple[Tensor | None, Tensor | None]:
         """The embeddings and positions that led to the attention just found, if it is a stack's first."""

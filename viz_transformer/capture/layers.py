@@ -12,6 +12,7 @@ from ..arithmetic import Array, derive
 from ..errors import InputError
 from ..head import Head
 from ..tokens import Stream, Token
+from ..what_if import WhatIf
 from .adjustments import Sorted, Sorter
 from .arrays import frozen
 from .flows import Attention
@@ -44,7 +45,12 @@ class _Item:
 
 
 def assemble(
-    attentions: Sequence[Attention], streams: Mapping[str, Stream], *, batch: int = 1, copy: bool = False
+    attentions: Sequence[Attention],
+    streams: Mapping[str, Stream],
+    *,
+    batch: int = 1,
+    copy: bool = False,
+    what_if: WhatIf | None = None,
 ) -> tuple[Mapping[str, Stream], tuple[Head, ...]]:
     """The streams with their embeddings and positions, and every head.
 
@@ -81,6 +87,8 @@ def assemble(
 
     firsts = {side: next((s for (name, _), s in made.items() if name == side), None) for side in ("encoder", "decoder")}
     ordered = sorted(heads, key=lambda head: list(KINDS).index(head.kind))
+    if what_if:
+        ordered = [replace(head, what_if=what_if) for head in ordered]
     return {side: found for side, found in firsts.items() if found}, tuple(ordered)
 
 

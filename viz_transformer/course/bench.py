@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..loading import Model
 from ..locales import say
 from ..trace import Trace
 
 if TYPE_CHECKING:
-    from ..translator import Translator
+    from ..running.model import Model
+    from ..trained.model import Translator
 
 Option = TypeVar("Option", str, int)
 
@@ -17,7 +17,7 @@ class Bench:
     """Reads each control's value from the link, and falls back to its default. A page overrides `show`."""
 
     def __init__(
-        self, part: str, link: Mapping[str, str], load: Callable[[str], Model], trace: Callable[[str, str], Trace]
+        self, part: str, link: Mapping[str, str], load: Callable[[str], "Model"], trace: Callable[[str, str], Trace]
     ) -> None:
         self.part, self.link, self.load, self.trace_of = part, link, load, trace
         self.language, self.text = link["lang"], link["text"]
@@ -27,7 +27,7 @@ class Bench:
         return say(self.language, key if "." in key else f"{self.part}.{key}", **details)
 
     @property
-    def model(self) -> Model:
+    def model(self) -> "Model":
         return self.load(self.link["model"])
 
     @property
@@ -36,7 +36,7 @@ class Bench:
 
     def translator(self) -> tuple["Translator", Trace]:
         """For parts that take the textbook model apart: the loaded model if it is one, or else the sample."""
-        from ..translator import Translator
+        from ..trained.model import Translator
 
         self.borrowed = not isinstance(self.model, Translator)
         name = "translator" if self.borrowed else self.link["model"]

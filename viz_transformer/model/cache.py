@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class KeyValueCache(dict[nn.Module, tuple[Tensor, Tensor]]):
-    """The keys and values of each attention layer, each (batch, head, token, d_k).
+    """The keys and values of each attention layer, each (…, token, d_k); or what they are unpacked from.
 
     The causal mask keeps later tokens from changing earlier ones, so these never go stale.
     """
@@ -14,7 +14,7 @@ class KeyValueCache(dict[nn.Module, tuple[Tensor, Tensor]]):
         """Append the new tokens' keys and values, and return all of them."""
         if layer in self:
             earlier_k, earlier_v = self[layer]
-            k, v = torch.cat([earlier_k, k], dim=2), torch.cat([earlier_v, v], dim=2)
+            k, v = torch.cat([earlier_k, k], dim=-2), torch.cat([earlier_v, v], dim=-2)
         self[layer] = k, v
         return k, v
 

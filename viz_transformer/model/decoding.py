@@ -1,4 +1,4 @@
-"""Writing a translation, one token at a time."""
+"""Writing, one token at a time."""
 
 import torch
 from torch import Tensor
@@ -8,17 +8,18 @@ from .transformer import Transformer
 
 
 @torch.inference_mode()
-def greedy_decode(model: Transformer, source: Tensor, start: Tensor, end_id: int, max_steps: int) -> list[list[int]]:
+def greedy_decode(
+    model: Transformer, source: Tensor | None, target: Tensor, end_id: int, max_steps: int
+) -> list[list[int]]:
     """Take the likeliest next token and feed it back in, until that token is `end_id`.
 
-    `source` is (batch, token) and `start` is (batch,). Returns the tokens written for each
-    sentence, with the end token unless the steps ran out first.
+    `target` is (batch, token): a start token, or a prompt if there is no `source`. Returns the
+    tokens written for each sentence, with the end token unless the steps ran out first.
     """
-    memory = model.encode(source)
-    target = start[:, None]  # (batch, token)
-    cache = KeyValueCache()
-    written: list[list[int]] = [[] for _ in source]
-    unfinished = torch.arange(len(source), device=source.device)
+    memory = None if source is None else model.encode(source)
+    cache = KeyValueCache() if model.config.causal else None
+    written: list[list[int]] = [[] for _ in target]
+    unfinished = torch.arange(len(target), device=target.device)
 
     for _ in range(max_steps):
         last = model.decode(target, memory, source, cache)[:, -1]  # (batch, width)
@@ -31,6 +32,9 @@ def greedy_decode(model: Transformer, source: Tensor, start: Tensor, end_id: int
         if not going.any():
             break
         if not going.all():  # finished sentences leave the batch
-            unfinished, source, memory, target = (t[going] for t in (unfinished, source, memory, target))
-            cache.keep(going)
+            unfinished, target = unfinished[going], target[going]
+            if source is not None and memory is not None:
+                source, memory = source[going], memory[going]
+            if cache:
+                cache.keep(going)
     return written

@@ -36,3 +36,11 @@ class SinusoidalPositions(nn.Module):
 
     def forward(self, positions: Tensor) -> Tensor:
         return sinusoids(positions, self.width)  # (token, width)
+
+
+class LearnedPositions(ScaledEmbedding):
+    """A trained row for each position, as in BERT and GPT. Past the last row, the model cannot read."""
+
+    def reset_parameters(self) -> None:
+        if not self.weight.is_meta:
+            nn.init.normal_(self.weight, std=0.02)

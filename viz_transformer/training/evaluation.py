@@ -8,8 +8,9 @@ from sacrebleu.metrics.bleu import BLEU
 
 from ..model import Transformer, greedy_decode
 from ..text.cleaning import other
-from ..text.vocabulary import END, START, Vocabulary
-from .examples import pad
+from ..text.special import END, START
+from ..text.vocabulary import Vocabulary
+from .batches import pad
 
 BATCH = 400
 
@@ -23,7 +24,7 @@ def translate_all(module: Transformer, vocabulary: Vocabulary, texts: Sequence[s
     for first in range(0, len(by_length), BATCH):
         chosen = by_length[first : first + BATCH]
         source = pad([sources[i] for i in chosen], device)
-        start = torch.full((len(chosen),), START[other(language)], device=device)
+        start = torch.full((len(chosen), 1), START[other(language)], device=device)
         written = greedy_decode(module, source, start, END, module.config.steps_for(source.size(1)))
         for i, ids in zip(chosen, written, strict=True):
             translations[i] = vocabulary.write(ids, other(language))

@@ -8,29 +8,29 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ..model import Config, Transformer
-from ..text.vocabulary import PAD
-from .examples import Example, pad
+from ..text.objectives import Example
+from ..text.special import PAD
+from .batches import tensors
+from .speed import quicken
+
+ROWS = 512  # of logits at a time, which keeps them inside the processor's cache
 
 
-class _QuickDropout(nn.Dropout):
-    """Dropout that cuts each 64-bit random number in four. On a CPU, drawing them is 15 % of a step."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training:
-            return x
-        bits = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=x.device).random_(-(2**63), None)
-        draws = bits.view(torch.int16)[: x.numel()].view(x.shape)
-        return x * (draws >= round(self.p * 2**16) - 2**15).to(x.dtype) / (1 - self.p)
+def token_losses(module: Transformer, batch: Sequence[Example], smoothing: float = 0.0) -> Tensor:
+    """-ln p of each expected token. Padding expects nothing, so it never reaches the costly output layer."""
+    inputs, expected = tensors(batch, module.embedding.weight.device)
+    counted = expected != PAD
+    pieces = zip(module.states(*inputs)[counted].split(ROWS), expected[counted].split(ROWS), strict=True)
+    loss = nn.CrossEntropyLoss(reduction="none", label_smoothing=smoothing)
+    return torch.cat([loss(module.predict(states).float(), wanted) for states, wanted in pieces])
 
 
 class Learner:
-    def __init__(self, config: Config, device: torch.device) -> None:
-        self.device = device
+    def __init__(self, config: Config, device: torch.device, smoothing: float) -> None:
+        self.device, self._smoothing = device, smoothing
         self.module = Transformer(config).to(device)
-        for name, layer in list(self.module.named_modules()):
-            if isinstance(layer, nn.Dropout):
-                self.module.set_submodule(name, _QuickDropout(layer.p))
-        # A running mean of the weights translates better than the latest, noisy ones.
+        quicken(self.module)
+        # A running mean of the weights does better than the latest, noisy ones.
         self._average = AveragedModel(self.module, multi_avg_fn=get_ema_multi_avg_fn(0.97)).eval()
         self._steps = 0
         matrices = [layer.weight for layer in self.module.modules() if isinstance(layer, nn.Linear)]
@@ -55,10 +55,8 @@ class Learner:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
 
     def step(self, batch: Sequence[Example], learning_rate: float, warm_up: int) -> float:
-        source, target = (pad(side, self.device) for side in zip(*batch, strict=True))
         with self.half_precision():
-            # Teacher forcing: read the target up to each token, and predict the one after.
-            loss = self._smoothed_loss(source, target[:, :-1], target[:, 1:])
+            loss = token_losses(self.module, batch, self._smoothing).mean()
         loss.backward()
         nn.utils.clip_grad_norm_(self.module.parameters(), 1.0)
         self._steps += 1
@@ -70,9 +68,9 @@ class Learner:
             self._average.update_parameters(self.module)
         return loss.item()
 
-    def _smoothed_loss(self, source: Tensor, read: Tensor, expected: Tensor) -> Tensor:
-        logits = self.module(source, read).flatten(0, 1)
-        return nn.functional.cross_entropy(logits, expected.flatten(), ignore_index=PAD, label_smoothing=0.1)
+    def held_out_loss(self, groups: Sequence[Sequence[Example]]) -> float:
+        with torch.inference_mode():
+            return torch.cat([token_losses(self.averaged, batch) for batch in groups]).mean().item()
 
     def state_dict(self) -> dict[str, Any]:
         return {"steps": self._steps, "parts": [part.state_dict() for part in self._parts()]}

@@ -2,9 +2,8 @@
 
 import hashlib
 import math
-import pickle
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,26 +13,22 @@ from tqdm import tqdm
 from ..errors import InputError
 from ..folder import Stored, write_folder
 from ..model import Config
-from ..text.cleaning import language_of, other
-from ..text.vocabulary import Vocabulary, learn_vocabulary
-from .back_translation import back_translate
-from .evaluation import bleu_both_ways
-from .examples import Example, batches, both_directions
-from .glossary import glossary
+from ..text.objectives import Example
+from .batches import batches
+from .checkpoints import CHECKPOINT, read_checkpoint, write_checkpoint
+from .language import CONTEXT, Language
 from .learner import Learner
+from .recipes import Recipe
 from .settings import Settings
+from .translation import Pairs, Translation
 
-Pairs = Sequence[tuple[str, str]]
-
-CHECKPOINT = "checkpoint.pt"
 WARM_UP = 300  # steps
-WORD_REPEATS = 4
 
 
 def train(
     pairs: Pairs,
     out: Path,
-    settings: Settings,
+    recipe: Recipe,
     *,
     sentences: Sequence[str] = (),
     dev: Pairs = (),
@@ -44,75 +39,61 @@ def train(
         raise InputError("folder_taken", folder=out)
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("no_gpu")
+    settings = recipe.settings
+    config_for(recipe, 1)  # sizes that do not fit are refused before the slow part
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError("unwritable_folder", folder=out, cause=error.strerror) from error
-    chinese, english = zip(*pairs, strict=True)
-    vocabulary = learn_vocabulary(english, chinese, settings.vocabulary_size)
-    words = both_directions(vocabulary, glossary(pairs), random.Random(settings.seed))
-    unpaired = _unpaired(sentences, {*chinese, *english}, settings.seed)
+    study: Translation | Language
+    if recipe.task == "translate":
+        study = Translation(pairs, sentences, dev, settings)
+    else:
+        study = Language([*sentences, *_sides(pairs)], _sides(dev), recipe)
 
     torch.manual_seed(settings.seed)
     hardware = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    learner = Learner(_config(settings, vocabulary), hardware)
-    identity = hashlib.sha256(repr((asdict(settings), pairs, sentences)).encode()).hexdigest()
+    learner = Learner(config_for(recipe, len(study.vocabulary)), hardware, study.smoothing)
+    described = (asdict(settings), pairs, sentences, *recipe.design.items())
+    identity = hashlib.sha256(repr(described).encode()).hexdigest()
     done, longest = _resume(out / CHECKPOINT, identity, learner)
 
     for epoch in range(done, settings.epochs):
         # Seeding each epoch afresh makes a resumed run equal to an unbroken one.
         rng = random.Random(f"{settings.seed}/{epoch}")
         torch.manual_seed(rng.getrandbits(32))
-        examples = both_directions(vocabulary, pairs, rng)
-        if not examples:
-            raise InputError("no_usable_pairs")
-        # The last third polishes: single words come in, and only real text is a target.
-        polishing = 3 * epoch >= 2 * settings.epochs
-        if polishing:
-            examples += words * WORD_REPEATS
-        if epoch >= settings.plain_epochs:
-            examples += _synthetic(learner, vocabulary, unpaired, epoch, settings, forward=not polishing)
-        longest = max(longest, *(len(source) for source, _ in examples))
+        examples = study.examples(epoch, rng, learner)
+        longest = max(longest, *(len(example.source or example.read) for example in examples))
         loss = _epoch(learner, batches(examples, settings.batch_tokens, rng), epoch, settings)
-        _save(out / CHECKPOINT, identity, learner, epoch + 1, longest)
-        scores = bleu_both_ways(learner.averaged, vocabulary, dev) if dev else {}
-        shown = "".join(f", dev BLEU {direction} {score:.1f}" for direction, score in scores.items())
+        progress = {"identity": identity, "epochs": epoch + 1, "longest": longest}
+        write_checkpoint(out / CHECKPOINT, progress | {"learner": learner.state_dict()})
+        shown = "".join(f", dev {name} {score:.3g}" for name, score in study.scores(learner).items())
         print(f"epoch {epoch + 1}: loss {loss:.3f}{shown}", flush=True)
 
-    write_folder(out, Stored(learner.averaged, vocabulary, longest))
+    write_folder(out, Stored(learner.averaged, study.vocabulary, longest, recipe.task))
     (out / CHECKPOINT).unlink()
 
 
-def _config(settings: Settings, vocabulary: Vocabulary) -> Config:
-    width, layers = settings.width, settings.layers
-    return Config(len(vocabulary), width, settings.heads, layers, layers, 4 * width, settings.dropout)
+def config_for(recipe: Recipe, vocabulary_size: int) -> Config:
+    settings = recipe.settings
+    sizes = {
+        "width": settings.width,
+        "heads": settings.heads,
+        "encoder_layers": 0 if recipe.task == "next" else settings.layers,
+        "decoder_layers": 0 if recipe.task == "masked" else settings.layers,
+        "feed_forward_width": 4 * settings.width,
+        "dropout": settings.dropout,
+        # A learned table has no rows past those that training fills.
+        "max_tokens": {"learned": CONTEXT, "rotary": 4 * CONTEXT}.get(recipe.design.get("positions", ""), 256),
+    }
+    try:
+        return Config(vocabulary_size, **{**sizes, **recipe.design})
+    except ValueError as error:
+        raise InputError("unfit_sizes", cause=error) from error
 
 
-def _unpaired(sentences: Sequence[str], paired: set[str], seed: int) -> dict[str, list[str]]:
-    by_language: dict[str, list[str]] = {"zh": [], "en": []}
-    for sentence in random.Random(seed).sample(sentences, len(sentences)):
-        if sentence not in paired:
-            by_language[language_of(sentence)].append(sentence)
-    return by_language
-
-
-def _synthetic(
-    learner: Learner,
-    vocabulary: Vocabulary,
-    unpaired: Mapping[str, list[str]],
-    epoch: int,
-    settings: Settings,
-    *,
-    forward: bool,
-) -> list[Example]:
-    """Each epoch takes the next slice of the unpaired text, and translates it with the latest model."""
-    examples, turn = [], epoch - settings.plain_epochs
-    for language, pool in unpaired.items():
-        count = min(settings.back_translated, len(pool))
-        texts = [pool[(turn * count + i) % len(pool)] for i in range(count)]
-        plentiful = len(pool) > len(unpaired[other(language)])
-        examples += back_translate(learner, vocabulary, texts, language, forward=forward and plentiful)
-    return examples
+def _sides(pairs: Pairs) -> list[str]:
+    return [text for pair in pairs for text in pair]
 
 
 def _epoch(learner: Learner, groups: Sequence[Sequence[Example]], epoch: int, settings: Settings) -> float:
@@ -128,20 +109,11 @@ def _epoch(learner: Learner, groups: Sequence[Sequence[Example]], epoch: int, se
     return total / len(groups)
 
 
-def _save(path: Path, identity: str, learner: Learner, epochs: int, longest: int) -> None:
-    partial = path.with_suffix(".partial")
-    torch.save({"identity": identity, "epochs": epochs, "longest": longest, "learner": learner.state_dict()}, partial)
-    partial.replace(path)  # a kill while writing leaves the last checkpoint whole
-
-
 def _resume(path: Path, identity: str, learner: Learner) -> tuple[int, int]:
-    """The epochs done and the longest source seen."""
+    """The epochs done and the longest input seen."""
     if not path.exists():
         return 0, 0
-    try:
-        saved = torch.load(path, map_location=learner.device, weights_only=True)
-    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
-        raise InputError("damaged_checkpoint", path=path) from error
+    saved = read_checkpoint(path, learner.device)
     if saved["identity"] != identity:
         raise InputError("other_run", path=path)
     learner.load_state_dict(saved["learner"])

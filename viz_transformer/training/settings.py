@@ -14,16 +14,16 @@ def _flag(default: float, meaning: str, least: float = 1, most: float = math.inf
 @dataclass(frozen=True)
 class Settings:
     seed: int = _flag(0, "fixes the first weights, the order of the data and dropout", 0, 2**32)
-    epochs: int = _flag(18, "passes over the pairs, each in both directions")
+    epochs: int = _flag(18, "passes over the text; pairs go in both directions")
     plain_epochs: int = _flag(6, "how many of them come before back-translation starts", 0)
     back_translated: int = _flag(30_000, "unpaired sentences of each language to translate for an epoch", 0)
-    batch_tokens: int = _flag(3000, "tokens on each side of a batch")
+    batch_tokens: int = _flag(3000, "tokens of a batch, for each stack")
     learning_rate: float = _flag(2e-3, "the rate for the first half of the run; then it falls to zero", 1e-9, 1)
     dropout: float = _flag(0.1, "share of activations dropped in training", 0, 0.9)
     vocabulary_size: int = _flag(9000, "tokens, for both languages together")
     width: int = _flag(256, "d_model; the feed-forward is four times as wide", 1, 4096)
     heads: int = _flag(8, "attention heads in a layer")
-    layers: int = _flag(3, "layers in the encoder, and as many in the decoder", 1, 48)
+    layers: int = _flag(3, "layers in each stack: the encoder, the decoder or both", 1, 48)
 
     def __post_init__(self) -> None:
         for setting in fields(self):

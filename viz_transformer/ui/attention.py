@@ -10,6 +10,7 @@ from ..trace import Trace
 from ..viewer.payload import payload
 from ..viewer.view import View, as_text
 from . import components, link
+from .runs import Run
 
 
 def current_view(trace: Trace, near: object = None, prefix: str = "") -> View:
@@ -20,20 +21,27 @@ def current_view(trace: Trace, near: object = None, prefix: str = "") -> View:
     return view
 
 
+def plain_view(trace: Trace) -> View:
+    """For tabs that count in tokens, where the viewer may have been counting in words."""
+    if link.values().keys() & {"words", "typed"}:
+        link.update(words=None, typed=None, query=None, key=None, zoom=None)
+    return current_view(trace)
+
+
 @st.fragment
-def show(run: Callable[[], Trace]) -> None:
+def show(run: Run) -> None:
     """A click in the viewer reruns this function alone. It takes the way to a trace, so as to keep none alive."""
-    mount(run())
+    mount(run.trace(), repeats=run.repeats)
     link.publish()
 
 
-def mount(trace: Trace, prefix: str = "") -> None:
+def mount(trace: Trace, prefix: str = "", repeats: Callable[[], Trace | None] | None = None) -> None:
     def requested(request: dict[str, Any]) -> None:
         link.change(**_as_link(request["view"], prefix))
         st.session_state.request = request | {"near": request["view"].get("near")}
 
     request = st.session_state.get("request", {})
-    data = payload(trace, current_view(trace, request.get("near"), prefix), link.values()["lang"], request)
+    data = payload(trace, current_view(trace, request.get("near"), prefix), link.values()["lang"], request, repeats)
     st.session_state.request = {"receipt": request.get("receipt")}  # the rest was for this answer alone
     components.mount("viewer", f"{prefix}viewer", data, requested)
 

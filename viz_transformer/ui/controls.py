@@ -1,16 +1,18 @@
 """The top row: the sentence, what else the model takes, the model, the language and the other page."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from .. import samples
-from ..loading import Model
 from ..locales import LANGUAGES
-from . import frame, link, presets
+from ..running.model import Model
+from . import frame, link, presets, switches
 from .link import words
 
-_OTHER_TOKENS = {"query": None, "key": None, "zoom": None}  # places that mean nothing once the tokens change
+# What means nothing once the tokens change.
+_OTHER_TOKENS = dict.fromkeys(["query", "key", "against", "zoom", "if-blocked", "sweep"])
 OTHER_SENTENCE = {"target": None, **_OTHER_TOKENS}
 
 
@@ -49,16 +51,7 @@ def _sentence() -> None:
 
 def _model_and_language(other_page: str, label: str) -> None:
     view = link.values()
-    st.selectbox(
-        words("home.model"),
-        dict.fromkeys([*samples(), *presets.OFFERS, view["model"]]),
-        format_func=_model_label,
-        placeholder=words("home.model_placeholder"),
-        accept_new_options=True,
-        label_visibility="collapsed",
-        width=215,
-        **link.bound("model", view["model"], _new_model),
-    )
+    model_picker("model", view["model"], words("home.model"), _new_model, label_visibility="collapsed")
     st.segmented_control(
         words("home.language"),
         required=True,
@@ -68,6 +61,19 @@ def _model_and_language(other_page: str, label: str) -> None:
     if st.button(label, key="other_page", type="primary", on_click=link.change):
         link.change()  # the other page must keep the view, not take it from its empty link
         st.switch_page(st.session_state.pages[other_page])
+
+
+def model_picker(name: str, value: str, label: str, on_change: Callable[[str | None], None], **more: Any) -> None:
+    st.selectbox(
+        label,
+        dict.fromkeys([*samples(), *presets.OFFERS, value]),
+        format_func=_model_label,
+        placeholder=words("home.model_placeholder"),
+        accept_new_options=True,
+        width=215,
+        **link.bound(name, value, on_change),
+        **more,
+    )
 
 
 def options_for(model: Model) -> dict[str, Any]:
@@ -113,4 +119,4 @@ def _new_model(name: str | None) -> None:
     text = view["text"]
     if presets.is_preset(text) and (name in presets.OFFERS or name in samples()):
         text = presets.first_view(name)["text"]
-    link.change(model=name, text=text, pair=None, generate=None, **OTHER_SENTENCE)
+    link.change(model=name, text=text, pair=None, generate=None, **OTHER_SENTENCE | switches.NONE)

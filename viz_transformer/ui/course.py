@@ -1,9 +1,7 @@
 """The course: a question, something to change, a picture that answers, and the code that does it."""
 
-import json
 import time
 from functools import lru_cache
-from typing import Any
 
 import streamlit as st
 from pygments import highlight
@@ -12,15 +10,12 @@ from pygments.lexers import PythonLexer
 
 from .. import InputError, course
 from ..course.scene import Question, Scene
-from ..figures.style import ROLES, SERIES
 from ..viewer import markup
-from ..viewer.packing import pack
-from . import attention, components, controls, link
+from . import attention, board, controls, link
 from .bench import PLAYING, PageBench
 from .link import words
 
 BEAT = 1.2  # seconds between steps while playing
-COLOURS = ROLES | {f"token-{i}": colour for i, colour in enumerate(SERIES)}
 
 
 def page() -> None:
@@ -69,7 +64,7 @@ def _part(part: str) -> None:
             main.html(markup.message(error.message(bench.language), role="alert"))
         else:
             if scene.trace and scene.rows:
-                _board(part, scene)
+                board.mount(part, scene.rows)
             _quiz(part, scene.question)
             with main, st.container(gap="xsmall", key="lesson"):
                 _picture(bench, scene)
@@ -82,20 +77,9 @@ def _picture(bench: PageBench, scene: Scene) -> None:
     if scene.trace:
         attention.mount(scene.trace, prefix=f"{bench.part}-view-")
     else:
-        _board(bench.part, scene)
+        board.mount(bench.part, scene.rows)
     if scene.code:
         st.html(_highlighted(scene.code))
-
-
-def _board(part: str, scene: Scene) -> None:
-    def requested(request: dict[str, Any]) -> None:
-        link.change(**request["changes"])
-        st.session_state.board_receipt = request["receipt"]
-
-    phrases = {name: words(f"viewer.{name}") for name in ("hint", "too_big")}
-    state = json.dumps({name: value for name, value in link.values().items() if "-" in name}, sort_keys=True)
-    data = {"rows": scene.rows, "words": phrases, "colours": COLOURS, "part": part, "state": state}
-    components.mount("board", "board", pack(data | {"receipt": st.session_state.get("board_receipt")}), requested)
 
 
 def _quiz(part: str, question: Question) -> None:

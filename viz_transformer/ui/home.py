@@ -1,58 +1,63 @@
 """The home page: type a sentence, see every head, read the arithmetic."""
 
-from functools import partial
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from .. import InputError
-from ..loading import Model
+from ..running.model import Model
 from ..viewer import markup, reading
-from . import attention, controls, download, link, masks, positions, tables
+from . import attention, compare, controls, download, findings, link, masks, positions, switches, tables, what_if
 from .link import words
-from .runs import model_named, trace_of
+from .runs import Run, model_named
 
-TABS = {"positions": positions.show, "masks": masks.show, "tables": tables.show}
+TABS = {
+    "attention": attention.show,
+    "compare": compare.show,
+    "what_if": what_if.show,
+    "findings": findings.show,
+    "positions": positions.show,
+    "masks": masks.show,
+    "tables": tables.show,
+}
 
 
 def page() -> None:
     link.follow()
-    name = link.values()["model"]
     top = st.container(gap=None)
     status = top.container(key="status")
     model = None
     try:
         try:
             with status, st.spinner(words("home.opening")):
-                model = model_named(name)
+                model = model_named(link.values()["model"])
         finally:
             with top:
                 controls.show(model)
         _run(model, status)
     except InputError as error:
         if error.key == "not_downloaded":
-            download.offer(name)
+            download.offer(str(error.details["name"]))
         else:
             st.html(markup.message(error.message(link.values()["lang"]), role="alert"))
+            if link.values().keys() & switches.NAMES:
+                st.button(words("what_if.reset"), key="undo", on_click=link.change, kwargs=switches.NONE)
     link.publish()
 
 
 def _run(model: Model, status: DeltaGenerator) -> None:
     view = link.values()
-    run = partial(trace_of, view["model"], view["text"], **controls.options_for(model))
+    run = Run(view["model"], view["text"], controls.options_for(model), switches.from_link(view))
     with status, st.spinner(words("home.running")):
-        trace = run()
-    labels = {name: words(f"home.{name}") for name in ("attention", *TABS)}
-    tab = link.choice("tab", tuple(labels))
-    with st.container(horizontal=True, vertical_alignment="center", key="reading"):
-        st.html(reading.as_html(trace, view["lang"]))
-        st.segmented_control(
-            words("home.show"),
-            required=True,
-            label_visibility="collapsed",
-            **link.labelled("tab", tab, labels),
-        )
-    if tab in TABS:
-        TABS[tab](trace)
-    else:
-        attention.show(run)
+        trace = run.trace()
+    tab = link.choice("tab", tuple(TABS))
+    with st.container(gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", key="reading"):
+            st.html(reading.as_html(trace, view["lang"]))
+            st.segmented_control(
+                words("home.show"),
+                required=True,
+                label_visibility="collapsed",
+                **link.labelled("tab", tab, {name: words(f"home.{name}") for name in TABS}),
+            )
+        findings.caption(run)
+    TABS[tab](run)

@@ -9,6 +9,7 @@ from ..locales import LANGUAGES, say
 from .presets import first_view
 
 LONGEST = 6000  # characters of one value; a server refuses a link much longer than that
+SETTINGS = ("lang", "present")  # which outlast any change of view
 
 
 def follow() -> None:

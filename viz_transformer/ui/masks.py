@@ -10,11 +10,13 @@ from ..viewer import markup
 from . import link
 from .chart import chart
 from .link import words
+from .runs import Run
 
 ACROSS = 3
 
 
-def show(trace: Trace) -> None:
+def show(run: Run) -> None:
+    trace = run.trace()
     groups = _distinct(trace)
     for first in range(0, len(groups), ACROSS):
         columns = st.columns(max(2, min(ACROSS, len(groups))), gap="medium")
@@ -29,9 +31,10 @@ def show(trace: Trace) -> None:
 
 
 def _distinct(trace: Trace) -> list[list[Head]]:
-    """The first head of each layer, grouped by mask: some models narrow it in every other layer."""
+    """A head of each layer, grouped by mask: some models narrow it in every other layer."""
     groups: dict[tuple[str, bytes], list[Head]] = {}
-    for head, *_ in trace.layers():
+    for layer in trace.layers():
+        head = max(layer, key=lambda head: head.visible.sum())  # a what-if may have closed some
         groups.setdefault((head.kind, head.visible.tobytes()), []).append(head)
     return list(groups.values())
 

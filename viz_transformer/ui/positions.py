@@ -15,11 +15,13 @@ from ..viewer import markup
 from . import link, pickers
 from .chart import chart
 from .link import words
+from .runs import Run
 
 MAX_COLUMNS = 1536  # of a table's heatmap
 
 
-def show(trace: Trace) -> None:
+def show(run: Run) -> None:
+    trace = run.trace()
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         side = link.choice("side", tuple(trace.streams))

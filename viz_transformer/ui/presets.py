@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-_TIRED = "The animal didn't cross the street because it was too tired."
-_TIRED_ZH = "动物没有穿过马路，因为它太累了。"
+from ..course.findings import TIRED, TIRED_ZH, WIDE, WIDE_ZH
 
 # Sentences that suit each family of models.
 SENTENCES = {
@@ -13,14 +12,14 @@ SENTENCES = {
         "狗追猫",
         "我爱你",
         "我爱自然语言处理",
-        _TIRED_ZH,
+        TIRED_ZH,
         "I love deep learning",
         "She bought a red car yesterday.",
-        _TIRED,
+        TIRED,
     ),
-    "encoder": (_TIRED, "The animal didn't cross the street because it was too wide.", "I love deep learning"),
-    "decoder": ("We walked to the river", _TIRED, "go go go go", "I love deep learning"),
-    "encoder-decoder": (_TIRED, "I love deep learning"),
+    "encoder": (TIRED, WIDE, "I love deep learning"),
+    "decoder": ("We walked to the river", TIRED, "go go go go", "I love deep learning"),
+    "encoder-decoder": (TIRED, "I love deep learning"),
 }
 
 
@@ -32,7 +31,7 @@ class Offer:
 
 OFFERS = {
     "google-bert/bert-base-uncased": Offer(442, ("The capital of France is [MASK].",)),
-    "google-bert/bert-base-chinese": Offer(412, ("北京是中国的首[MASK]。", _TIRED_ZH, "猫追狗", "狗追猫")),
+    "google-bert/bert-base-chinese": Offer(412, ("北京是中国的首[MASK]。", TIRED_ZH, "猫追狗", "狗追猫")),
     "openai-community/gpt2": Offer(551),
     "google-t5/t5-small": Offer(245, ("translate English to French: The black cat eats the red apple.",)),
     "HuggingFaceTB/SmolLM2-135M-Instruct": Offer(273, ("The capital of France is",)),
@@ -50,6 +49,12 @@ def sentences_for(name: str, family: str | None) -> tuple[str, ...]:
 def first_view(name: str | None) -> dict[str, str]:
     """What a link leaves out."""
     return {"model": name, "text": sentences_for(name, None)[0]} if name in OFFERS else FIRST_VIEW
+
+
+def partner(text: str) -> str:
+    """A sentence that is worth comparing with this one, or else itself."""
+    pairs = {TIRED: WIDE, TIRED_ZH: WIDE_ZH, "猫追狗": "狗追猫", "我喜欢猫。": "我喜欢狗。"}
+    return (pairs | {other: one for one, other in pairs.items()}).get(text, text)
 
 
 def is_preset(text: str) -> bool:

@@ -1,14 +1,17 @@
 """The models and traces in memory, each bounded in bytes, and shared by all visitors."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import psutil
 from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
 
-from .. import InputError, Trace, load
-from ..loading import Model
+from .. import InputError, Trace, WhatIf, load, sweep
+from ..running.model import Model
+from ..running.sweep import Sweep
 
 SMALL = 100_000_000  # bytes of weights
 _MEMORY = psutil.virtual_memory().total
@@ -36,9 +39,43 @@ def model_named(name: str) -> Model:
 
 @_bounded(min(_MEMORY // 8, 1_500_000_000), lambda trace: trace.nbytes + 100_000)
 def trace_of(name: str, text: str, **options: Any) -> Trace:
+    return _ready(name).trace(text, **options)
+
+
+@cached(LRUCache(256), key=lambda name, text, progress, **options: hashkey(name, text, **options), lock=threading.Lock())
+def _sweep_of(name: str, text: str, progress: Callable[[int, int], object], **options: Any) -> Sweep:
+    return sweep(_ready(name), text, progress=progress, **options)
+
+
+def _ready(name: str) -> Model:
     import torch
 
     model = model_named(name)
     # With the browser busy on another core, a small model is several times slower on two threads than on one.
     torch.set_num_threads(1 if _weight_bytes(model) < SMALL else psutil.cpu_count(logical=False) or 1)
-    return model.trace(text, **options)
+    return model
+
+
+@dataclass(frozen=True)
+class Run:
+    """The way to a trace. Holding one keeps no trace alive."""
+
+    name: str
+    text: str
+    options: Mapping[str, Any]
+    what_if: WhatIf
+
+    @property
+    def model(self) -> Model:
+        return model_named(self.name)
+
+    def trace(self) -> Trace:
+        altered = {"what_if": self.what_if} if self.what_if else {}
+        return trace_of(self.name, self.text, **self.options, **altered)
+
+    def repeats(self) -> Trace | None:
+        """The plain model's run on repeated words says nothing about an altered one."""
+        return None if self.what_if else _ready(self.name).repeats
+
+    def sweep(self, progress: Callable[[int, int], object]) -> Sweep:
+        return _sweep_of(self.name, self.text, progress, **self.options)

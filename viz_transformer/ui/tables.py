@@ -2,32 +2,41 @@
 
 import streamlit as st
 
-from .. import Trace, matrices, table, to_csv
+from .. import head_scores, matrices, table, to_csv
 from ..viewer import markup
 from . import link, pickers
 from .link import words
+from .runs import Run
+
+SCORES = "head_scores"
 
 
-def show(trace: Trace) -> None:
+def show(run: Run) -> None:
+    trace = run.trace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         head = pickers.head(trace)
-        names = {name: _title(name) for name in matrices(head)}
+        names = {name: _title(name) for name in matrices(head)} | {SCORES: words("matrices.head_scores")}
         matrix = link.choice("matrix", tuple(names))
         st.selectbox(words("tables.matrix"), **link.labelled("matrix", matrix, names))
-        frame = table(head, matrix)
-        rows = pickers.rows(len(frame))
+        if matrix == SCORES:
+            repeats = run.repeats()
+            frame = shown = head_scores(trace, repeats).set_index(["kind", "layer", "head"])
+            name, about = matrix, words("tables.scores_note") + (" " + words("tables.probed") if repeats else "")
+        else:
+            frame, name = table(head, matrix), f"{head.kind}-layer{head.layer}-head{head.head}-{matrix}"
+            down, across = (words(f"tables.{str(axis.name).split()[0]}") for axis in frame.axes)
+            about = words("tables.shape", rows=len(frame), columns=frame.shape[1], down=down, across=across)
+            shown = frame.iloc[pickers.rows(len(frame))].rename(columns=str).rename_axis(index=down)
         st.download_button(
             words("tables.download"),
             lambda: to_csv(frame),
-            file_name=f"{head.kind}-layer{head.layer}-head{head.head}-{matrix}.csv",
+            file_name=f"{name}{'-what-if' if trace.what_if else ''}.csv",
             mime="text/csv",
             on_click="ignore",
             type="primary",
         )
-    down, across = (words(f"tables.{axis.name}") for axis in frame.axes)
-    st.html(markup.note(words("tables.shape", rows=len(frame), columns=frame.shape[1], down=down, across=across)))
-    shown = frame.iloc[rows].rename(columns=str).rename_axis(index=down)
-    st.dataframe(shown, height=min(455, 38 + 35 * len(shown)))
+    st.html(markup.note(about))
+    st.dataframe(shown, height=min(455, 38 + 35 * len(shown)), placeholder="")
 
 
 def _title(matrix: str) -> str:

@@ -17,4 +17,4 @@ def modules() -> dict[str, str]:
 
 
 def styles() -> str:
-    return text_of("viewer.css") + text_of("reading.css")
+    return "".join(map(text_of, ("viewer.css", "questions.css", "reading.css")))

@@ -9,12 +9,13 @@ from typing import Any
 
 from ..errors import InputError, check_language
 from ..head import Head
+from ..locales import say
 from ..trace import Trace
 from . import assets, reading
 from .markup import tag
 from .packing import pack
-from .payload import frame, head_data, overview
-from .view import View
+from .payload import frame, head_data, overview, scores_data
+from .view import ORDERS, View
 
 MAX_BYTES = 50_000_000
 WEIGHTS_BUDGET = 12_000_000  # for x·W + b, which in BERT would alone be 100 MB
@@ -29,6 +30,9 @@ def save_html(trace: Trace, heads: Sequence[Head], path: str | os.PathLike[str],
     first = heads[0]
     tree = frame(View(first.kind, first.layer, first.head), language) | {
         "overview": overview(trace, heads),
+        "scores": scores_data(trace, heads),
+        "orders": [order for order in ORDERS if order != "link"],
+        "altered": trace.what_if and trace.what_if.describe(language),
         "heads": [_head(trace, head, projections) for head in heads],
     }
     page = _page(trace, pack(tree), language)
@@ -69,10 +73,11 @@ def _check_size(size: int, heads: int) -> None:
 
 def _page(trace: Trace, data: bytes, language: str) -> bytes:
     modules = json.dumps(assets.modules()).replace("<", "\\u003c")
+    title = (f"[{say(language, 'viewer.altered')}] " if trace.what_if else "") + (trace.text[:80] or "viz_transformer")
     top = (
         f'<!doctype html><html lang="{language}" class="vt-file"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
-        f"{tag('title', trace.text[:80] or 'viz_transformer')}<style>{assets.styles()}</style>"
+        f"{tag('title', title)}<style>{assets.styles()}</style>"
         f"<body>{reading.as_html(trace, language)}<main></main>"
     )
     start = f"{assets.text_of('standalone.js')}\n(await importFrom({modules}, 'file.js')).start();"

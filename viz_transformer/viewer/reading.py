@@ -16,13 +16,15 @@ Words = Callable[..., str]
 
 def as_html(trace: Trace, language: str) -> str:
     words = partial(say, language)
-    tokens = next(iter(trace.streams.values())).tokens
+    tokens = trace.tokens
     rows = [tag("dt", words("reading.read_as")), _row("tokens", _chips(tokens, words))]
     if trace.output_text:
         rows.append(tag("dt", words("reading.forced" if trace.forced else f"reading.{trace.output_kind}")))
         rows.append(tag("dd", trace.output_text, class_="vt-translation", **{"data-testid": "translation"}))
     for guess in trace.guesses[:NAMED_SPANS]:
         rows += [tag("dt", _asked(guess, tokens, words)), _row("guess", _candidates(guess, words))]
+    if trace.what_if:
+        rows += [tag("dt", words("reading.altered")), _row("altered", tag("mark", trace.what_if.describe(language)))]
     return f'<dl class="vt-reading">{"".join(rows)}</dl>' + "".join(map(message, _notices(trace, words)))
 
 

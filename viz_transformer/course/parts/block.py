@@ -5,7 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from ...model.block import AddAndNorm, EncoderLayer
+from ...model.block import EncoderLayer
+from ...model.norms import AddAndNorm
 from ..bench import Bench
 from ..grids import Grid, Place, Why, cellwise, factor, written
 from ..questions import change

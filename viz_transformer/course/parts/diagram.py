@@ -48,7 +48,7 @@ def _box(model: nn.Module, path: str, calls: Calls, chosen: str, glosses: Mappin
     box["children"] = [
         _box(model, child, calls, chosen, glosses)
         for child in children
-        if not isinstance(model.get_submodule(child), nn.Dropout)
+        if not isinstance(model.get_submodule(child), nn.Dropout | nn.Identity)
     ]
     return box
 
@@ -84,6 +84,6 @@ def scene(bench: Bench) -> Scene:
     finding = bench.say(
         "finding", name=chosen or tree["name"], kind=type(module).__name__, count=own, share=own / total
     )
-    question = among(bench, [total // 2, 2 * total], total, tokens=len(next(iter(trace.streams.values())).tokens))
+    question = among(bench, [total // 2, 2 * total], total, tokens=len(trace.tokens))
     layer = module[0] if isinstance(module, nn.ModuleList) else module
     return Scene(rows, question, source(type(layer).forward), finding)

@@ -23,7 +23,7 @@ def scene(bench: Bench) -> Scene:
     tenths = bench.pick("temperature", {n: f"{n / 10:g}" for n in (2, 5, 10, 15, 20, 30)}, 10, widget="slide")
     logits = model.module(source_ids, target_ids[:, : step + 1])[0, -1]
     chances, best = (logits * 10 / tenths).softmax(-1).topk(TOP)
-    names = [token.label for token in model.tokens(best.tolist())]
+    names = [token.label for token in model.reader.tokens(best.tolist())]
     top = bars(names, chances.tolist(), [f"{chance:.1%}" for chance in chances.tolist()], 1)
 
     last = len(trace.layers("decoder")) - 1

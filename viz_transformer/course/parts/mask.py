@@ -9,7 +9,7 @@ from torch import Tensor
 from ...capture import capture
 from ...model.attention import softmax_over
 from ...model.masks import causal_mask, padding_mask, window_mask
-from ...text.vocabulary import PAD
+from ...text.special import PAD
 from ..bench import Bench
 from ..grids import Grid, Place, softmax, typed_cells, written
 from ..questions import among
@@ -28,7 +28,7 @@ def scene(bench: Bench) -> Scene:
     sentences = [own, model.vocabulary.read("你好。" if len(own) > SHORTER else "他是医生。", "zh").ids]
     batch = torch.nn.utils.rnn.pad_sequence([torch.tensor(ids) for ids in sentences], True, PAD)
     item, length = int(len(own) > len(sentences[1])), batch.size(1)  # the one with padding
-    labels = [[token.label for token in model.tokens(row)] for row in batch.tolist()]
+    labels = [[token.label for token in model.reader.tokens(row)] for row in batch.tolist()]
     words = labels[item]
 
     visible = torch.ones(length, length, dtype=torch.bool)

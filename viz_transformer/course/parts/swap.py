@@ -40,7 +40,7 @@ def scene(bench: Bench) -> Scene:
 
     swapped = [ids[i] for i in order]
     maps = {on: (weights(ids, on), weights(swapped, on)) for on in (False, True)}
-    labels = [[token.label for token in model.tokens(each)] for each in (ids, swapped)]
+    labels = [[token.label for token in model.reader.tokens(each)] for each in (ids, swapped)]
     names = [bench.say("original"), bench.say("swapped")]
 
     def grid(side: int) -> Grid:

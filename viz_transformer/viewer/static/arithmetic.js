@@ -1,8 +1,17 @@
 // The panel beside the heatmap: which cell it is about, and its steps, all at once or one at a time.
 
 import { button, el, say } from "./dom.js";
+import { derivation } from "./derivation.js";
 import { isMasked } from "./numbers.js";
 import { stepsOf } from "./steps.js";
+
+/** Step `i`, of which the first `revealed` are open; all are, if that is not given. */
+function item({ title, aside, body }, i, revealed) {
+  const state = !revealed ? undefined : i >= revealed ? "vt-later" : i + 1 === revealed ? "vt-now" : undefined;
+  const shown = state !== "vt-later";
+  const top = el("div", { class: "vt-step" }, el("i", {}, i + 1), el("h3", {}, title), shown && aside);
+  return el("li", { class: state }, top, shown && body);
+}
 
 export class Arithmetic {
   heading = el("div", { class: "vt-about" });
@@ -32,8 +41,9 @@ export class Arithmetic {
     Object.assign(this, { words, steps: head.sums ? stepsOf(head) : [] });
     this.drawHeading(head, view, cell);
     this.drawControls(head.sums && view.step);
-    this.list.classList.toggle("vt-stepping", Boolean(view.step));
-    this.list.replaceChildren(...(head.sums ? this.write(head, view, cell) : [el("p", {}, words.steps_unknown)]));
+    this.list.classList.toggle("vt-stepping", Boolean(view.step || head.derived));
+    const steps = head.derived ? derivation(head, cell, this) : this.write(head, view, cell);
+    this.list.replaceChildren(...(steps.length ? steps.map((step, i) => item(step, i, head.sums && view.step)) : [el("li", {}, words.steps_unknown)]));
     Object.assign(this.node.dataset, { testid: "arithmetic", query: cell.query, key: cell.key });
     this.node.ariaBusy = false;
   }
@@ -57,7 +67,7 @@ export class Arithmetic {
 
     const [next, probability, likeliest] = head.predictions[query] ?? [];
     const details = { read: head.queries[query].label, next, likeliest, percent: (100 * probability).toFixed(1), query, key };
-    const phrase = next === undefined ? words.place : next === likeliest ? words.predicts : words.is_given;
+    const phrase = head.derived ? words.not_a_score : next === undefined ? words.place : next === likeliest ? words.predicts : words.is_given;
     this.prediction.textContent = this.prediction.title = say(phrase, details);
   }
 
@@ -83,12 +93,6 @@ export class Arithmetic {
 
   write(head, view, cell) {
     const at = (stage) => head.stage(stage).row(cell.query)[cell.key];
-    return this.steps.map(({ write }, i) => {
-      const { title, aside, body } = write({ head, view, cell, at, panel: this });
-      const state = !view.step ? undefined : i >= view.step ? "vt-later" : i + 1 === view.step ? "vt-now" : undefined;
-      const shown = state !== "vt-later";
-      const top = el("div", { class: "vt-step" }, el("i", {}, i + 1), el("h3", {}, title), shown && aside);
-      return el("li", { class: state }, top, shown && body);
-    });
+    return this.steps.map(({ write }) => write({ head, view, cell, at, panel: this }));
   }
 }

@@ -47,7 +47,7 @@ export class Board {
       for (const old of spare) this.Plotly.purge(old.plot);
     }
     const panels = rows.flat().flatMap((panel) => panel.panels ?? [panel]).filter(({ type }) => type === "grid" || type === "figure");
-    this.line.hidden = !panels.some((panel) => panel.why || panel.edit);
+    this.line.hidden = !panels.some((panel) => panel.why || panel.edit || panel.pressable);
     panels.forEach((panel, i) => (panel.type === "grid" ? this.parts[i].update(panel) : this.chart(this.parts[i], panel)));
     this.point(...(this.pointed ?? []));
     Object.assign(this.node.dataset, { part, state });

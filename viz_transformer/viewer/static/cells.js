@@ -49,7 +49,7 @@ export function writeCells(canvas, { z, block, whole }, grid, stage, largest, { 
     valuesOf(row).forEach((value, column) => {
       if (isMasked(value) && stage === "weights") return;
       context.fillStyle = Math.abs(value) > DARK_FROM * largest ? "#fff" : ink;
-      context.globalAlpha = stage === "weights" && value < 0.05 * largest ? 0.6 : 1;
+      context.globalAlpha = stage === "weights" && Math.abs(value) < 0.05 * largest ? 0.6 : 1;
       context.fillText(written(value, largest >= 100 ? 0 : largest >= 10 ? 1 : 2), (column + 0.5) * across, (row + 0.5) * down + 1);
     });
   }

@@ -16,6 +16,10 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const button = (label, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, label);
 
+/** A drop-down list of [value, label] pairs. */
+export const chooser = (name, options, choose) =>
+  el("select", { "aria-label": name, onchange: ({ target }) => choose(target.value) }, options.map(([value, label]) => el("option", { value }, label)));
+
 /** Put details into a phrase's {gaps}. */
 export const say = (phrase, details) => phrase.replace(/\{(\w+)\}/g, (_, name) => details[name]);
 

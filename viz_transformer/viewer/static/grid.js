@@ -49,6 +49,7 @@ export class Grid {
         (texts[r][c] === "NaN" || errors[`${r},${c}`]) && "vt-wrong",
         r === fresh && "vt-fresh",
       ].filter(Boolean).join(" ");
+      if (panel.pressable) cell.ariaPressed = panel.toggled.includes(`${r},${c}`);
       if (panel.edit) Object.assign(cell, { title: errors[`${r},${c}`] ?? "", ariaInvalid: `${r},${c}` in errors });
     });
     const [place, text] = Object.entries(errors)[0] ?? [];

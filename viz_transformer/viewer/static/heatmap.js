@@ -2,14 +2,16 @@
 
 import { writeCells } from "./cells.js";
 import { el, widest } from "./dom.js";
+import { formOf } from "./head.js";
 import { Labels } from "./labels.js";
 
 const ZOOM_FROM = 20; // tokens on a side
+const SMALLEST = 0.72; // of the usual type, for a label
 const CLICK_SLACK = 5; // pixels that a click may move before it is a drag
 const CONFIG = { displayModeBar: false, typesetMath: false, showTips: false, doubleClick: false };
 const CLEAR = "rgba(0,0,0,0)";
 
-export const zooms = (head) => Math.max(head.queries.length, head.keys.length) >= ZOOM_FROM;
+export const zooms = (head) => !head.fixed && Math.max(head.queries.length, head.keys.length) >= ZOOM_FROM;
 
 export class Heatmap {
   plot = el("div", { class: "vt-plot" });
@@ -38,7 +40,7 @@ export class Heatmap {
   /** `room` is the size and the type of the space to fill. */
   draw(head, view, words, room) {
     const [top, bottom, left, right] = head.window(view);
-    const shape = [head.run, head.kind, head.queries.length, head.keys.length, view.zoom, words.key_axis, ...Object.values(room)].join();
+    const shape = [head.run, head.kind, head.queries.length, head.keys.length, view.zoom, formOf(head), words.key_axis, ...Object.values(room)].join();
     this.head = head;
     if (shape !== this.shape) this.arrange({ top, left, rows: bottom - top + 1, columns: right - left + 1 }, words, room);
     this.shape = shape;
@@ -60,7 +62,7 @@ export class Heatmap {
     };
     this.Plotly.react(this.plot, [{ ...head.style(view), ...numbers }], layout, CONFIG);
     this.listen();
-    writeCells(this.cells, { z, block: dx, whole: !head.picture }, this.grid, view.stage, head.style(view).zmax, room);
+    writeCells(this.cells, { z, block: dx, whole: !head.picture }, this.grid, head.fixed ? "weights" : view.stage, head.style(view).zmax, room);
   }
 
   /** Leave the labels their room, and fill the rest with cells that are near to square. */
@@ -84,8 +86,10 @@ export class Heatmap {
     const y = Math.floor(above + (height - above - grid.height) / 2);
     this.box.style.cssText = `left: ${x}px; top: ${y}px; width: ${grid.width}px; height: ${grid.height}px; --before: ${before}px; --over: ${above}px`;
     const rowTitle = predicts ? words.query_predicts_axis : words.query_axis;
-    this.queries.draw(rowLabels, { first: top, count: rows, cell: this.grid.down, size, title: rowTitle });
-    this.keys.draw(keyLabels, { first: left, count: columns, cell: this.grid.across, size, title: words.key_axis, upright });
+    // Somewhat smaller type is better than leaving every other token out.
+    const fitted = (cell) => (cell / 1.09 >= SMALLEST * fontSize ? Math.min(size, cell / 1.09) : size);
+    this.queries.draw(rowLabels, { first: top, count: rows, cell: this.grid.down, size: fitted(this.grid.down), title: rowTitle });
+    this.keys.draw(keyLabels, { first: left, count: columns, cell: this.grid.across, size: fitted(this.grid.across), title: words.key_axis, upright });
   }
 
   listen() {

@@ -55,9 +55,7 @@ export class Lines {
   cellAt({ target }) {
     const { query, key } = target.dataset;
     if (query === undefined && key === undefined) return null;
-    const { weights } = this.head.stages;
-    const strongest = (values) => values.reduce((best, value, i) => (value > (values[best] || 0) ? i : best), 0);
-    return { query: Number(query ?? strongest(weights.column(Number(key)))), key: Number(key ?? strongest(weights.row(Number(query)))) };
+    return { query: Number(query ?? this.head.strongestQuery(Number(key))), key: Number(key ?? this.head.strongestKey(Number(query))) };
   }
 
   mark(cell) {

@@ -1,11 +1,15 @@
-// A thumbnail of every head: one block for each kind of attention, one row for each layer.
+// A thumbnail of every head: one block for each kind of attention and one row for each layer, or a ranked list.
 
-import { button, el, say } from "./dom.js";
+import { button, chooser, el, say } from "./dom.js";
+import { placeOf } from "./head.js";
+import { Ranking } from "./ranking.js";
 
 const MASKED = 255;
 const REST = 50; // ms
 const PIXELS = 32; // across a thumbnail, at least
 const GUTTER = 0.06; // of its width, on each side
+const LISTED = 40; // heads in a ranking
+const SIGNS = { previous: "←", next: "→", self: "=", first: "1", punctuation: ",", duplicate: "2", induction: "↻", breadth: "≈" };
 
 /** The RGBA of each level, read off the heatmap's own colour scale. */
 function palette(colorscale) {
@@ -20,11 +24,15 @@ function palette(colorscale) {
 }
 
 export class Overview {
-  node = el("div", { class: "vt-overview" });
+  tools = el("div", { class: "vt-tools" });
+  note = el("p", { class: "vt-about-order" });
+  blocks = el("div", { class: "vt-blocks" });
+  node = el("div", { class: "vt-overview" }, this.tools, this.note, this.blocks);
 
   /** `choose(head)` is called on a click, and `approach(head)` once the pointer has rested on a thumbnail. */
-  constructor(choose, approach) {
-    this.choose = choose;
+  constructor(choose, approach, change) {
+    Object.assign(this, { choose, change, ranking: new Ranking(choose) });
+    this.node.append(this.ranking.node);
     this.node.onpointerover = this.node.onpointerleave = ({ target: { dataset } }) => {
       clearTimeout(this.resting);
       const head = { kind: dataset.kind, layer: Number(dataset.layer), head: Number(dataset.head) };
@@ -32,19 +40,21 @@ export class Overview {
     };
   }
 
-  draw({ id, text, layers, colorscale }, words) {
+  draw({ id, text, layers, colorscale }, words, orders) {
     if (id === this.id && words.head === this.headWord) return;
     const shape = JSON.stringify([words.head, layers.map(({ kind, layer, heads }) => [kind, layer, heads])]);
-    if (shape !== this.shape) this.build(layers, words);
-    Object.assign(this, { id, shape, headWord: words.head });
+    if (shape !== this.shape) this.build(layers, words, orders);
+    Object.assign(this, { id, shape, layers, headWord: words.head, arranged: null });
     this.colours ??= palette(colorscale);
-    for (const layer of layers) this.paint(layer);
+    for (const { kind, layer, levels } of layers) this.paint(this.parts.get([kind, layer].join()), levels, 0, levels.sizes[0]);
     Object.assign(this.node.dataset, { testid: "overview", text });
   }
 
   /** A layer is one canvas with its heads' buttons over it: hundreds of canvases would be slow to show. */
-  build(layers, words) {
+  build(layers, words, orders) {
     this.parts = new Map();
+    this.order = chooser(words.order, orders.map((order) => [order, words[`order_${order}`]]), (order) => this.change({ order }));
+    this.tools.replaceChildren(this.order);
     const blocks = [...new Set(layers.map((layer) => layer.kind))].map((kind) => {
       const own = layers.filter((layer) => layer.kind === kind);
       const numbers = own.map((layer) => layer.heads).reduce((a, b) => (b.length > a.length ? b : a));
@@ -52,7 +62,7 @@ export class Overview {
         const buttons = heads.map((head) => {
           const name = `${words[kind]} · ${say(words.layer_head, { layer, head })}`;
           const marks = { title: name, "aria-label": name, "data-kind": kind, "data-layer": layer, "data-head": head };
-          return this.keep([kind, layer, head], button("", () => this.choose({ kind, layer, head }), marks));
+          return this.keep([placeOf({ kind, layer, head })], button("", () => this.choose({ kind, layer, head }), marks));
         });
         const style = `width: ${(100 * heads.length) / numbers.length}%`;
         return [el("small", {}, layer), el("div", { style }, this.keep([kind, layer], el("canvas")), buttons)];
@@ -62,7 +72,7 @@ export class Overview {
       const style = `--across: ${numbers.length}; --down: ${own.length}`;
       return el("section", { style }, title, el("div", { class: "vt-thumbnails" }, top, rows));
     });
-    this.node.replaceChildren(...blocks);
+    this.blocks.replaceChildren(...blocks);
   }
 
   keep(place, node) {
@@ -70,14 +80,39 @@ export class Overview {
     return node;
   }
 
-  paint({ kind, layer, levels }) {
-    const [heads, height, width] = levels.sizes;
+  /** `scores` has a label and each score for every head, in the order of the layers. */
+  arrange(order, scores, words) {
+    const arranged = JSON.stringify([order, scores?.link, scores?.pair]);
+    if (arranged === this.arranged) return;
+    const ranked = order !== "layers" && order !== "labels";
+    const heads = this.layers.flatMap(({ kind, layer, heads, levels }) => heads.map((head, slot) => ({ kind, layer, head, levels, slot })));
+    heads.forEach((head, i) => Object.assign(head, { label: scores?.label[i], score: scores?.[order]?.[i] ?? null }));
+    if (order === "labels" || this.labelled) for (const head of heads) this.parts.get(placeOf(head)).dataset.sign = (order === "labels" && SIGNS[head.label]) || "";
+    Object.assign(this, { arranged, labelled: order === "labels" });
+    this.order.value = order;
+    this.blocks.hidden = ranked;
+    this.note.hidden = order === "layers";
+    this.ranking.node.hidden = !ranked;
+    const best = heads.filter(({ score }) => ranked && score !== null).sort((a, b) => b.score - a.score).slice(0, LISTED);
+    this.ranking.draw(best, words, ({ levels, slot }) => this.paint(el("canvas"), levels, slot, 1));
+    this.ranking.node.scrollTop = 0;
+    if (order === "labels") {
+      const present = Object.keys(SIGNS).filter((name) => scores.label.includes(name));
+      this.note.replaceChildren(...(present.length ? present.map((name) => el("span", {}, el("i", { "data-sign": SIGNS[name] }), words[`score_${name}`])) : [words.no_labels]));
+    } else if (ranked) {
+      const probed = scores.probed && (order === "duplicate" || order === "induction");
+      this.note.textContent = [say(words[`means_${order}`], scores.pair ?? {}), probed && words.probed, !best.length && words.no_scores].filter(Boolean).join(" ");
+    }
+  }
+
+  paint(canvas, levels, first, heads) {
+    const [, height, width] = levels.sizes;
     const zoom = Math.ceil(PIXELS / width); // so that the gutter can be narrower than a cell
     const gutter = Math.round(GUTTER * zoom * width);
     const pitch = zoom * width + 2 * gutter;
     const image = new ImageData(heads * pitch, height);
     const pixels = new Uint32Array(image.data.buffer);
-    for (let head = 0, at = 0; head < heads; head++) {
+    for (let head = 0, at = first * height * width; head < heads; head++) {
       for (let y = 0; y < height; y++) {
         let to = (y * heads + head) * pitch + gutter;
         for (let x = 0; x < width; x++, at++) {
@@ -85,13 +120,15 @@ export class Overview {
         }
       }
     }
-    const canvas = Object.assign(this.parts.get([kind, layer].join()), { width: image.width, height });
+    Object.assign(canvas, { width: image.width, height });
     canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
+    return canvas;
   }
 
-  mark({ kind, layer, head }) {
+  mark(view) {
     this.marked?.removeAttribute("aria-current");
-    this.marked = this.parts.get([kind, layer, head].join());
+    this.marked = this.parts.get(placeOf(view));
     this.marked.setAttribute("aria-current", "true");
+    this.ranking.mark(view);
   }
 }

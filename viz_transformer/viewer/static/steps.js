@@ -2,10 +2,8 @@
 
 import { button, el, say } from "./dom.js";
 import { isMasked, written } from "./numbers.js";
-import { bars, sum } from "./sums.js";
+import { bars, equation, products, sum } from "./sums.js";
 
-const products = (a, b) => Array.from(a, (value, i) => value * b[i]);
-const equation = (left, result) => el("span", { class: "vt-equation" }, `${left} `, el("b", {}, result));
 const plus = (value) => (value < 0 ? `− ${written(-value)}` : `+ ${written(value)}`);
 
 /** One of q, k and v through each of its stages, with x·W + b for one of its numbers. */

@@ -5,6 +5,9 @@ import { fold, rounded, written } from "./numbers.js";
 
 const KEEP = 4; // terms of a folded sum
 
+export const products = (a, b) => Array.from(a, (value, i) => value * b[i]);
+export const equation = (left, result) => el("span", { class: "vt-equation" }, `${left} `, el("b", {}, result));
+
 const signed = (value, first) => {
   const text = written(value);
   return first ? text : text.startsWith("−") ? `− ${text.slice(1)}` : `+ ${text}`;

@@ -2,65 +2,64 @@
 
 import { Arithmetic } from "./arithmetic.js";
 import { Caption } from "./caption.js";
+import { Component } from "./component.js";
 import { el } from "./dom.js";
-import { Head, placeOf } from "./head.js";
+import { Head, formOf, placeOf } from "./head.js";
 import { Heatmap } from "./heatmap.js";
 import { Lines } from "./lines.js";
 import { Overview } from "./overview.js";
+import { Sentence } from "./sentence.js";
 
 const sameCell = (a, b) => a?.query === b?.query && a?.key === b?.key;
 
-export class Viewer {
+export class Viewer extends Component {
   hovered = null;
   ahead = new Map(); // heads that came before they were chosen
   awaited = null; // the receipt of the last request, until its answer comes
 
   /** `request({view, receipt})` is told of each change that the user makes, and answers through `show`. */
   constructor(parent, Plotly, request) {
+    super(parent, "");
     this.request = request;
     const change = (change) => this.change(change);
     const pointer = { preview: (cell) => this.preview(cell), change };
     const otherTokens = { query: null, key: null, zoom: null };
     const choose = (head) => change(head.kind === this.view.kind ? head : { ...head, ...otherTokens });
-    this.overview = new Overview(choose, (head) => this.approach(head));
+    this.overview = new Overview(choose, (head) => this.approach(head), change);
     this.heatmap = new Heatmap(Plotly, pointer);
     this.lines = new Lines(pointer);
+    this.sentence = new Sentence(pointer);
     this.caption = new Caption(change);
     this.arithmetic = new Arithmetic(change);
-    this.pictures = el("div", { class: "vt-pictures" }, this.heatmap.node, this.lines.node);
+    this.pictures = el("div", { class: "vt-pictures" }, this.heatmap.node, this.lines.node, this.sentence.node);
     this.middle = el("div", { class: "vt-heatmap" }, this.caption.header, this.pictures, this.caption.footer);
-    this.node = el("div", { class: "vt-viewer" }, this.overview.node, this.middle, this.arithmetic.node);
-    this.frame = el("div", { class: "vt-frame" }, this.node);
-    parent.append(this.frame);
-    this.resizing = new ResizeObserver(() => this.head && this.draw());
-    this.resizing.observe(this.pictures);
+    this.node.append(this.overview.node, this.middle, this.arithmetic.node);
+    this.watch(this.pictures);
   }
 
-  show({ overview, head, ahead = [], view, words, colours, language, receipt }) {
+  show({ overview, head, ahead = [], view, words, colours, language, receipt, orders, maps = [], scores, altered }) {
     const sameRun = overview.id === this.overview.id;
     if (!sameRun || ahead.length) this.ahead = new Map(ahead.map((data) => [placeOf(data), data]));
     if (sameRun && this.awaited !== null && receipt !== this.awaited) return; // it would undo a later click
     if (!sameRun) this.hovered = null;
-    Object.assign(this, { view, words, awaited: null, head: new Head(head, overview.id) });
-    if (this.node.lang !== language) {
-      this.node.lang = language;
-      for (const [role, colour] of Object.entries(colours)) this.node.style.setProperty(`--${role}`, colour);
-    }
+    Object.assign(this, { view, words, maps, altered, awaited: null, head: new Head(head, overview.id) });
+    this.style({ language, colours });
     this.node.classList.toggle("vt-single", overview.layers.length === 1 && overview.layers[0].heads.length === 1);
-    this.overview.draw(overview, words);
+    this.overview.draw(overview, words, orders);
+    this.overview.arrange(view.order, scores, words);
     this.draw();
   }
 
   change(change) {
     this.view = { ...this.view, near: null, ...change };
-    const early = !this.head.is(this.view) && !this.view.origin && this.ahead.get(placeOf(this.view));
+    const early = !this.head.is(this.view) && !this.view.origin && formOf(this.view) === formOf({}) && this.ahead.get(placeOf(this.view));
     if (early) this.head = new Head(early, this.head.run);
     this.ask();
     this.draw();
   }
 
   approach(head) {
-    const worthwhile = !(this.head.is(head) || this.head.picture || this.view.origin || this.ahead.has(placeOf(head)));
+    const worthwhile = !(this.head.is(head) || this.head.derived || this.head.picture || this.view.origin || this.ahead.has(placeOf(head)));
     if (worthwhile && this.awaited === null) this.ask({ ahead: head });
   }
 
@@ -75,31 +74,24 @@ export class Viewer {
     if (this.head.is(this.view)) this.drawCell();
   }
 
-  /** Give the viewer the window's height from `top` pixels down. */
-  fillFrom(top) {
-    if (Math.round(top) !== this.top) this.node.style.setProperty("--above", `${(this.top = Math.round(top))}px`);
-  }
-
   get picture() {
-    return this.heatmap.node.hidden ? this.lines : this.heatmap;
+    return { lines: this.lines, text: this.sentence }[this.view.stage] ?? this.heatmap;
   }
 
   draw() {
     const { head, view, words } = this;
+    if (!head) return;
     this.overview.mark(view);
     if (!head.is(view) || !head.pictureFor(view)) return; // its numbers are on their way
-    const shown = [head.run, head.kind, head.layer, head.head, view.stage, view.zoom, this.node.lang].join();
-    if (shown !== this.shown) this.caption.draw(head, view, words);
-    const { fontSize, fontFamily, color, outlineColor } = getComputedStyle(this.pictures);
-    const { clientWidth: width, clientHeight: height } = this.pictures;
-    const room = { width, height, fontSize: parseFloat(fontSize), fontFamily, ink: color, page: outlineColor };
-    if (!width) return;
-    if (shown !== this.shown || JSON.stringify(room) !== this.room) {
-      Object.assign(this, { shown, room: JSON.stringify(room) });
-      this.lines.node.hidden = view.stage !== "lines";
-      this.heatmap.node.hidden = view.stage === "lines";
+    const shown = [head.run, head.kind, head.layer, head.head, formOf(head), view.stage, view.zoom, this.node.lang].join();
+    if (shown !== this.shown) this.caption.draw(head, view, words, this.maps, this.altered);
+    const room = this.room(this.pictures);
+    if (!room.width) return;
+    if (shown !== this.shown || JSON.stringify(room) !== this.drawnIn) {
+      Object.assign(this, { shown, drawnIn: JSON.stringify(room) });
+      for (const picture of [this.heatmap, this.lines, this.sentence]) picture.node.hidden = picture !== this.picture;
       this.picture.draw(head, view, words, room);
-      Object.assign(this.middle.dataset, { testid: "heatmap", kind: head.kind, layer: head.layer, head: head.head, stage: view.stage });
+      Object.assign(this.middle.dataset, { testid: "heatmap", kind: head.kind, layer: head.layer, head: head.head, stage: view.stage, map: view.map });
     }
     this.drawCell();
   }
@@ -117,8 +109,7 @@ export class Viewer {
 
   destroy() {
     clearTimeout(this.overview.resting);
-    this.resizing.disconnect();
     this.heatmap.destroy();
-    this.frame.remove();
+    super.destroy();
   }
 }
