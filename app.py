@@ -4,4 +4,4 @@ import streamlit as st
 
 from viz_transformer.ui import server
 
-app = st.App(server.SCRIPT, routes=server.routes(), lifespan=server.lifespan)
+app = st.App(server.SCRIPT, routes=server.routes(), middleware=server.middleware(), lifespan=server.lifespan)

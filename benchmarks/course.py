@@ -68,6 +68,18 @@ CONTROLS = {
     "generate": ("click", lambda page, i: page.locator(".st-key-forward button").click()),
     "diagram": ("click", lambda page, i: page.locator(f"[data-path='encoder.{i % 3}']").click()),
     "sizes": typing(".st-key-sizes-layers input"),
+    "families": ("click", lambda page, i: page.locator(".st-key-families-draw button").click()),
+    "sharing": radio("sharing-design"),
+    "cache": slider("cache-tokens"),
+    "experts": (
+        "keydown",
+        lambda page, i: (
+            page.locator(".st-key-experts-layer input").fill(str(2 + i % 2)),
+            page.keyboard.press("Enter"),
+        ),
+    ),
+    "rope": slider("rope-place"),
+    "stretch": radio("stretch-way"),
 }
 
 

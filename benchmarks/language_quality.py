@@ -13,12 +13,12 @@ import pandas as pd
 import torch
 
 import viz_transformer as vt
+from viz_transformer.corpus import read_pairs, read_sentences
 from viz_transformer.model import greedy_decode
 from viz_transformer.text.cleaning import language_of
 from viz_transformer.text.objectives import next_token, without_spans
 from viz_transformer.text.special import BEGIN, CLS, END, MASK, SENTINELS, SEP
 from viz_transformer.training.batches import pad
-from viz_transformer.corpus import read_pairs, read_sentences
 from viz_transformer.training.learner import token_losses
 
 from .ngrams import NGrams
@@ -46,14 +46,18 @@ def masked_accuracy(module, baseline, sentences):
 
 def span_accuracy(module, baseline, sentences):
     cases = list(gaps(sentences, [1, 2, 3]))
-    sources = [without_spans(a + b + c, [False] * len(a) + [True] * len(b) + [False] * len(c)).source for a, b, c in cases]
+    sources = [
+        without_spans(a + b + c, [False] * len(a) + [True] * len(b) + [False] * len(c)).source for a, b, c in cases
+    ]
     written = greedy_decode(module, pad(sources), torch.tensor([[BEGIN, SENTINELS[0]]] * len(cases)), END, 6)
     return shares([ids[:-1] for ids in written], baseline, cases, [1, 2, 3])
 
 
 def shares(ours, baseline, cases, lengths):
     theirs = [baseline.fill(before, after, lengths) for before, _, after in cases]
-    return [100 * np.mean([guess == case[1] for guess, case in zip(each, cases, strict=True)]) for each in (ours, theirs)]
+    return [
+        100 * np.mean([guess == case[1] for guess, case in zip(each, cases, strict=True)]) for each in (ours, theirs)
+    ]
 
 
 def clearest_heads(model, texts):

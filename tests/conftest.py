@@ -1,3 +1,6 @@
+import os
+import tempfile
+
 import pytest
 import torch
 from hypothesis import settings
@@ -11,6 +14,8 @@ from .mock_hub import MockHub
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+_data = tempfile.TemporaryDirectory()  # in place of the user's own saved models and runs
+os.environ["VIZ_TRANSFORMER_HOME"] = _data.name
 
 
 @pytest.fixture(scope="session")

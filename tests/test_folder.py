@@ -49,6 +49,12 @@ def test_a_cut_or_missing_file_is_named(folder, name):
         vt.load(folder)
 
 
+def test_a_folder_of_format_version_1_opens_as_a_translator(folder):
+    config = json.loads((folder / "config.json").read_text())
+    assert (config["format_version"], "task" in config) == (1, False)
+    assert vt.load(folder).translate("猫追狗") == "The cat chases the dog."
+
+
 def test_a_newer_folder_asks_for_an_upgrade(folder):
     edit_config(folder, lambda config: config.update(format_version=3, model="anything"))
     with pytest.raises(vt.InputError, match=r"version 3.*Upgrade"):

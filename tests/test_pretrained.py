@@ -10,6 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import viz_transformer as vt
+from viz_transformer.course import findings
+from viz_transformer.locales import say
+from viz_transformer.ui import switches
 from viz_transformer.viewer.payload import payload
 from viz_transformer.viewer.view import View
 
@@ -122,3 +125,50 @@ def test_the_limit_is_the_models_own():
 def test_a_view_is_under_three_megabytes(tokens):
     trace = model(BERT).trace(" ".join(str(i % 97) for i in range(tokens - 2)))
     assert len(payload(trace, View("encoder", 5, 5, origin=1), "zh")) < 3_000_000
+
+
+def test_gpt2s_previous_token_and_induction_heads_are_found():
+    trace = model(GPT2).trace("Every morning my neighbour waters the roses.")
+    scores = vt.head_scores(trace, model(GPT2).repeats).set_index(["layer", "head"])
+    assert (scores.previous.idxmax(), scores.label[4, 11]) == ((4, 11), "previous")
+    assert {(5, 5), (7, 10), (6, 9)} <= set(scores.induction.nlargest(5).index)
+    assert scores.label[5, 5] == "induction"
+
+
+def test_comparing_tired_with_wide_ranks_the_head_that_flips_first():
+    ranked = vt.compare(*map(model(BERT).trace, (findings.TIRED, findings.WIDE))).rank("it", "animal", "street")
+    assert ranked.loc[0, ["layer", "head"]].tolist() == [6, 10]
+
+
+# What each caption must say, by the syllabus, and the tokens that its link must pin.
+CAPTIONS = {
+    "alignment": ("puts 0.99 on 买", "she 买"),
+    "no_order": ("gives “The dog chases the cat.” and 狗追猫 gives “The dog chases the cat.”", ""),
+    "full_stop": ("layer 0 puts 8", ""),
+    "bright": ("a weight of 1.00, yet without it the translation’s probability goes only from 49.6% to 49", ""),
+    "flip": ("0.284 / 0.067 with “tired”, and 0.012 / 0.590 with “wide”. Only 6 of 144", "it animal street"),
+    "strongest": ("at 0.847, and still at 0.756", "it animal street"),
+    "too_early": ("at most 0e+00", "it animal street"),
+    "no_flip": ("0.864 with 累, and still 0.465 with 宽, where 它 is the street. 0 of 144", "它 动 马"),
+    "previous_zh": ("puts 1.000", ""),
+    "permuted": ("e-0", ""),
+    "capital": ("都, at 99.2%", "[MASK] 首"),
+    "previous": ("0.999 on the previous token. Over all heads, the first token takes 64%", ""),
+    "induction": ("put 0.90, 0.88 and 0.92", ""),
+    "french": ("0.967 on “cat”, and the one that predicts “noir” 0.931", ""),
+}
+
+
+@pytest.mark.parametrize("name", findings.FINDINGS)
+def test_each_finding_shows_what_it_claims(name):
+    finding, (claim, pinned) = findings.FINDINGS[name], CAPTIONS[name]
+    link = {key: str(value) for key, value in finding.link.items()}
+    what_if, run = switches.from_link(link), model(link["model"]).trace
+    first = run(link["text"], what_if=what_if)
+    facts = finding.facts(first, run(link.get("text2", link["text"]), what_if=what_if if "if2" in link else None))
+    assert claim in say("en", f"findings.{name}_caption", **facts)
+    assert say("zh", f"findings.{name}_caption", **facts)
+    assert facts.get("gap", 0) < 2e-5
+    head = View.within(first, link).of(first)
+    sides = {"query": head.query_tokens, "key": head.key_tokens, "against": head.key_tokens}
+    assert " ".join(labels[int(link[side])] for side, labels in sides.items() if side in link) == pinned

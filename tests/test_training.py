@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 import viz_transformer as vt
 from viz_transformer.cli import main
+from viz_transformer.corpus import read_pairs, read_sentences
 from viz_transformer.text.objectives import shifted
 from viz_transformer.training import run
 from viz_transformer.training.batches import batches
-from viz_transformer.corpus import read_pairs, read_sentences
 from viz_transformer.training.evaluation import bleu
 from viz_transformer.training.glossary import glossary
+from viz_transformer.training.recipes import RECIPES
 from viz_transformer.training.speed import _QuickDropout
 
 ANIMALS = {"猫": "cat", "狗": "dog", "马": "horse", "牛": "cow"}
@@ -61,6 +62,21 @@ def test_a_resumed_run_equals_an_unbroken_one_and_the_seed_matters(train, tmp_pa
     assert broken == whole != other
 
 
+@pytest.mark.parametrize("like", [name for name in RECIPES if name != "translator"])
+def test_each_recipe_trains_a_model_that_opens(train, tmp_path, like):
+    assert train("model", f"--like={like}", "--epochs=2", "--heads=4") == 0
+    assert vt.load(tmp_path / "model").trace("猫追[MASK]").heads()[-1].explained
+    assert vt.load(tmp_path / "model").stored.task == RECIPES[like].task
+
+
+def test_a_short_text_gets_enough_epochs_and_a_dry_run_shows_it(train, tmp_path, capsys):
+    tiny = RECIPES["tiny-gpt"]
+    assert tiny.for_text_of(5000).settings.epochs > 100 > tiny.for_text_of(10**7).settings.epochs == 3
+    assert train("model", "--dry-run") == 0
+    assert "Read 48 pairs:\n  猫追狗。 | The cat chases the dog." in capsys.readouterr().out
+    assert not (tmp_path / "model").exists()
+
+
 def test_a_finished_model_is_never_overwritten(train, capsys):
     assert (train("model", "--epochs=1"), train("model", "--epochs=1")) == (0, 2)
     assert "already holds a model" in capsys.readouterr().err
@@ -78,38 +94,6 @@ def test_a_finished_model_is_never_overwritten(train, capsys):
 def test_bad_flags_are_named(train, capsys, flag, cause):
     assert train("model", flag) == 2
     assert cause in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        'zh\ten\tzh_id\n你好。\t"Hi," I said.\t1\n走！\tGo!\t2\n',
-        '\ufeffMy pairs\r\n\r\nZH\tEN\r\n你好。 \t"""Hi,"" I said."\r\n\t\r\n走！\tGo!',
-        '"Hi," I said.\t你好。\tCC-BY 2.0 (France)\nGo!\t走！\tCC-BY 2.0 (France)\n',  # ManyThings
-        '1\t你好。\t7\t"Hi," I said.\n2\t走！\t8\tGo!\n',  # Tatoeba
-        'zh_id\ten\tzh\n1\t"Hi," I said.\t你好。\n2\tGo!\t走！\n',
-    ],
-)
-def test_pairs_are_read_as_people_save_them(tmp_path, text):
-    (tmp_path / "pairs").write_bytes(text.encode())
-    assert read_pairs(tmp_path / "pairs") == [("你好。", '"Hi," I said.'), ("走！", "Go!")]
-
-
-@pytest.mark.parametrize(
-    ("reader", "data", "cause"),
-    [
-        (read_pairs, "你好\tHi\n".encode("gbk"), "not UTF-8"),
-        (read_pairs, "你好,Hi\n".encode(), "with a tab"),
-        (read_pairs, "你好\tHi\n走\tGo\n来\n".encode(), "Line 3"),
-        (read_pairs, b"zh\ten\n", "no sentences"),
-        (read_pairs, '走\tGo\n来\tCome\n好\t"Very\tgood"\n'.encode(), "Line 3.*quoted cell"),
-        (read_sentences, b"Hi\n1\tGo\n", "Line 2"),
-    ],
-)
-def test_a_file_that_cannot_be_read_says_why(tmp_path, reader, data, cause):
-    (tmp_path / "file").write_bytes(data)
-    with pytest.raises(vt.InputError, match=cause):
-        reader(tmp_path / "file")
 
 
 @given(st.lists(st.tuples(st.integers(1, 20), st.integers(2, 20)), min_size=1, max_size=60))

@@ -95,7 +95,10 @@ def test_deepseek_latent_attention_and_experts():
     settings |= {"n_routed_experts": 4, "num_experts_per_tok": 2, "n_group": 1, "topk_group": 1}
     settings |= {"moe_intermediate_size": 32, "first_k_dense_replace": 0, "routed_scaling_factor": 1.0}
     names = LLAMA_NAMES | {"kv_a_layernorm": "latent_norm", "shared_experts": "shared"}
-    names |= {"gate.e_score_correction_bias": "router.balance", r"feed_forward\.gate\.": "feed_forward.router.affinity."}
+    names |= {
+        "gate.e_score_correction_bias": "router.balance",
+        r"feed_forward\.gate\.": "feed_forward.router.affinity.",
+    }
 
     def special(name, weights):
         start, _, end = re.match(r"(.*?\.?)(kv_a_proj_with_mqa|kv_b_proj|experts\.|$)(.*)", name).groups()
@@ -148,10 +151,15 @@ def test_t5():
     ours = build(replace(OURS, encoder_layers=2, norm_first=True, norm="rms", positions="buckets"), biases=False)
     names = {r"shared|\w+\.embed_tokens": "embedding", ".final_layer_norm": "_norm", r"block\.": ""}
     names |= {r"layer.0.layer_norm": "before_self_attention", r"layer.0.SelfAttention": "self_attention"}
-    names |= {r"(decoder.\d).layer.1.layer_norm": r"\1.before_cross_attention", r"layer.1.EncDecAttention": "cross_attention"}
+    names |= {
+        r"(decoder.\d).layer.1.layer_norm": r"\1.before_cross_attention",
+        r"layer.1.EncDecAttention": "cross_attention",
+    }
     names |= {r"layer.\d.layer_norm": "before_feed_forward", r"layer.\d.DenseReluDense": "feed_forward"}
     short = {"q": "query", "k": "key", "v": "value", "o": "output", "wi": "expand", "wo": "contract"}
-    names |= {rf"\.{old}\.": f".{new}." for old, new in short.items()} | {"relative_attention_bias.weight": "attend.table"}
+    names |= {rf"\.{old}\.": f".{new}." for old, new in short.items()} | {
+        "relative_attention_bias.weight": "attend.table"
+    }
     settings = {"vocab_size": 50, "d_model": 48, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 6}
     theirs = counterpart(
         ours, "t5", settings | {"layer_norm_epsilon": 1e-5}, names, lambda n, w: w[n].T if n.endswith("table") else None
@@ -164,8 +172,13 @@ def configs(draw):
     choices = {name: draw(st.sampled_from(options)) for name, options in CHOICES.items() if name != "extension"}
     sharing = [{}, {"key_value_heads": 2}, {"key_value_heads": 1}]
     sharing += [{"latent_width": 12, "rotary_width": 4, "positions": "rotary"}]
-    sharing += [{"positions": "rotary", "extension": name, "trained_length": 8, "stretch": 2.0} for name in ("ntk", "yarn")]
-    choices |= draw(st.sampled_from(sharing)) | {"norm_first": draw(st.booleans()), "experts": draw(st.sampled_from([0, 4]))}
+    sharing += [
+        {"positions": "rotary", "extension": name, "trained_length": 8, "stretch": 2.0} for name in ("ntk", "yarn")
+    ]
+    choices |= draw(st.sampled_from(sharing)) | {
+        "norm_first": draw(st.booleans()),
+        "experts": draw(st.sampled_from([0, 4])),
+    }
     return replace(OURS, encoder_layers=draw(st.integers(0, 1)), **choices)
 
 

@@ -152,7 +152,8 @@ def test_without_rotation_equal_tokens_have_equal_keys(translator):
     config = replace(translator.module.config, positions="rotary", latent_width=16, rotary_width=8, experts=3)
     stored = replace(translator.stored, module=Transformer(config).eval().requires_grad_(False))
     keys = [
-        ready(stored).trace("猫猫猫", "a", what_if=vt.WhatIf(positions=on)).head(0, 0, "encoder").k for on in (True, False)
+        ready(stored).trace("猫猫猫", "a", what_if=vt.WhatIf(positions=on)).head(0, 0, "encoder").k
+        for on in (True, False)
     ]
     assert np.allclose(keys[1][0], keys[1][2])
     assert not np.allclose(keys[0][0], keys[0][2])
@@ -184,7 +185,12 @@ def test_an_altered_run_is_marked_in_every_way_out(translator, tmp_path):
     head = trace.heads()[0]
     assert "<mark>no positions</mark>" in (tmp_path / "run.html").read_text(encoding="utf-8")
     assert "positions=False" in repr(trace)
-    for frame in (vt.table(head), vt.attention_map(trace, head, "mean").to_frame(), trace.to_frame(), vt.head_scores(trace)):
+    for frame in (
+        vt.table(head),
+        vt.attention_map(trace, head, "mean").to_frame(),
+        trace.to_frame(),
+        vt.head_scores(trace),
+    ):
         assert b"no positions" in vt.to_csv(frame)
 
 
@@ -212,7 +218,7 @@ def test_the_sweep_equals_one_altered_run_for_each_head(saved, name):
     text, target = ("猫追狗", "the cat") if name == "translator" else (NUMBERS, "7 8")
     options = {"target": target} if "target" in model.options else {}
     sweep, plain = vt.sweep(model, text, **options), model.trace(text, **options)
-    assert list(sorted(sweep.without)) == sorted(head.place for head in plain.heads())
+    assert sorted(sweep.without) == sorted(head.place for head in plain.heads())
     for place in list(sweep.without)[::5]:
         what_if = vt.WhatIf(heads_off=[place])
         if options:

@@ -12,4 +12,20 @@ from .trace import Trace
 from .what_if import WhatIf
 
 __version__ = "0.1.0"
-__all__ = ["Head", "InputError", "Trace", "capture", "load", "matrices", "samples", "table", "to_csv", "WhatIf", "compare", "attention_map", "head_scores", "linking_heads", "sweep"]
+__all__ = [
+    "Head",
+    "InputError",
+    "Trace",
+    "WhatIf",
+    "attention_map",
+    "capture",
+    "compare",
+    "head_scores",
+    "linking_heads",
+    "load",
+    "matrices",
+    "samples",
+    "sweep",
+    "table",
+    "to_csv",
+]

@@ -17,7 +17,9 @@ from .text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 2
 # task: whether its model has an encoder, and a decoder
-_STACKS = {"masked": (True, False), "next": (False, True)} | dict.fromkeys(("translate", "spans", "symbols"), (True, True))
+_STACKS = {"masked": (True, False), "next": (False, True)} | dict.fromkeys(
+    ("translate", "spans", "symbols"), (True, True)
+)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ The imports are inside the functions: torch takes a second, and `transformers` s
 import json
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +19,18 @@ if TYPE_CHECKING:
     from .running.model import Model
     from .running.sweep import Sweep
 
+_LADDER = ("translator", "tiny-bert", "tiny-t5", "tiny-gpt", "tiny-rope", "tiny-gqa", "tiny-mla", "tiny-moe")
+
 
 def samples() -> list[str]:
     """The names of the trained models that come with the package."""
-    return sorted(config.parent.name for config in SAMPLES.glob("*/config.json"))
+    return list(_samples())
+
+
+@cache
+def _samples() -> list[str]:
+    found = {config.parent.name for config in SAMPLES.glob("*/config.json")}
+    return [*(name for name in _LADDER if name in found), *sorted(found.difference(_LADDER))]
 
 
 def load(name: str | os.PathLike[str], *, download: bool = True) -> "Model":

@@ -1,8 +1,10 @@
 """The models that the user has saved from the lab."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import regex
@@ -16,6 +18,15 @@ _NAME = regex.compile(r"\w(?:[\w .-]{0,48}\w)?")
 def saved_models() -> dict[str, Path]:
     configs = sorted((data_folder() / "models").glob("[!.]*/config.json"))
     return {config.parent.name: config.parent for config in configs}
+
+
+def task_of(name: str) -> str | None:
+    """Of a sample or a saved model, without opening it."""
+    homes = (SAMPLES, data_folder() / "models") if _NAME.fullmatch(name) else ()
+    for home in homes:
+        with suppress(OSError, ValueError, AttributeError):
+            return str(json.loads((home / name / "config.json").read_bytes()).get("task", "translate"))
+    return None
 
 
 def save_as(name: str, write: Callable[[Path], None]) -> Path:

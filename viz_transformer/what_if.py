@@ -67,7 +67,11 @@ def _places(name: str, given: Any, length: int) -> tuple[Any, ...]:
     for place in given if isinstance(given, Iterable) else [given]:
         parts = tuple(place) if isinstance(place, list | tuple) else ()
         numbers = [0 if n is None and length == 5 and i < 2 else n for i, n in enumerate(parts[1:])]
-        if len(parts) != length or parts[0] not in KINDS or not all(isinstance(n, Integral) and int(n) >= 0 for n in numbers):
+        if (
+            len(parts) != length
+            or parts[0] not in KINDS
+            or not all(isinstance(n, Integral) and int(n) >= 0 for n in numbers)
+        ):
             raise InputError(f"bad_{name}", value=place)
         places.add((parts[0], *(None if n is None else int(n) for n in parts[1:])))
     return tuple(sorted(places, key=lambda place: [-1 if part is None else part for part in place]))

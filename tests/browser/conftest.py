@@ -8,6 +8,13 @@ from playwright.sync_api import expect, sync_playwright
 from .harness import NO_BROWSER, ROOT, launch, serving
 
 expect.set_options(timeout=30_000)
+DEVICE = {
+    "viewport": {"width": 1280, "height": 720},
+    "locale": "en-US",
+    "color_scheme": "light",
+    "has_touch": False,
+    "is_mobile": False,
+}
 
 
 @pytest.fixture(scope="session")
@@ -38,8 +45,8 @@ def new_page(browser):
     """Opens pages that may ask only `home` for anything, and must raise no error."""
     contexts, faults = [], []
 
-    def open_page(home, locale="en-US"):
-        contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}, locale=locale))
+    def open_page(home, **device):
+        contexts.append(browser.new_context(**DEVICE | device))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda r: r.url.startswith((home, "blob:", "data:")) or faults.append(r.url))
@@ -53,8 +60,8 @@ def new_page(browser):
 
 @pytest.fixture
 def visit(app, new_page, server_log):
-    def open_link(ready="[data-testid=arithmetic]", locale="en-US", path="", **link):
-        page = new_page(app, locale)
+    def open_link(ready="[data-testid=arithmetic]", path="", **link):
+        page = new_page(app, **{name: link.pop(name) for name in DEVICE if name in link})
         page.goto(f"{app}/{path}?{urlencode(link)}")
         expect(page.locator(ready).first).to_be_visible()
         return page

@@ -23,12 +23,16 @@ def launch(playwright):
     return None
 
 
-@contextmanager
-def serving(command, log, health="/_stcore/health", **options):
-    """Run `command`, with a free port as its last word, and give its address."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command, log, health="/_stcore/health", port=None, **options):
+    """Run `command`, with the port as its last word, and give its address."""
+    port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     with open(log, "w") as output:
         server = subprocess.Popen(

@@ -50,7 +50,7 @@ def test_positions_masks_and_tables_are_one_click_away(visit, trace):
     choose_head(page, "decoder", 2, 4)
     for tab, charts in [("Positions", 2), ("Masks", 3)]:
         page.get_by_role("radio", name=tab).click()
-        expect(page.get_by_test_id("stPlotlyChart").locator(".xtitle")).to_have_count(charts)
+        expect(page.get_by_test_id("board").locator(".xtitle")).to_have_count(charts)
     expect(page.get_by_text("10 of 25 pairs")).to_be_visible()
     page.get_by_role("radio", name="Tables").click()
     with page.expect_download() as download:

@@ -58,13 +58,13 @@ def test_the_panel_shows_the_steps_that_the_model_takes(visit, saved, family, ph
     assert number(page.locator(".vt-weight").inner_text()) == pytest.approx(head.weights[4, 3], abs=6e-4)
     page.get_by_role("radio", name="Positions").click()
     expect(page.get_by_text(way)).to_be_visible()
-    expect(page.get_by_test_id("stPlotlyChart").locator(".xtitle")).to_have_count(2)
+    expect(page.get_by_test_id("board").locator(".xtitle")).to_have_count(2)
     page.get_by_role("radio", name="Tables").click()
     expect(page.get_by_text("6 × 6")).to_be_visible()
 
 
 def test_each_distinct_mask_is_shown(visit, saved):
-    page = visit(ready="[data-testid=stPlotlyChart]", model=saved("gpt_oss"), text=TEXT, tab="masks")
+    page = visit(ready="[data-part=masks]", model=saved("gpt_oss"), text=TEXT, tab="masks")
     expect(page.get_by_text("sliding window of 3 keys")).to_be_visible()
     expect(page.get_by_text("Causal: later tokens")).to_be_visible()
 

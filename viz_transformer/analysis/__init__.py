@@ -1,1 +1,1 @@
-"""Questions put to a finished trace: `scores` finds heads, `maps` reads them, and `comparing` sets two runs side by side."""
+"""Questions put to a trace: `scores` finds heads, `maps` reads them, and `comparing` sets two runs side by side."""

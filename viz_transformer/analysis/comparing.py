@@ -60,7 +60,11 @@ class Comparison:
         return difference
 
     def changes(
-        self, query: Token | None = None, key: Token | None = None, against: Token | None = None, kind: str | None = None
+        self,
+        query: Token | None = None,
+        key: Token | None = None,
+        against: Token | None = None,
+        kind: str | None = None,
     ) -> list[tuple[Head, dict[str, float]]]:
         """The heads that both runs have, the most changed first."""
         if (query is None) != (key is None) or (against is not None and key is None):
@@ -74,7 +78,11 @@ class Comparison:
         return sorted(found, key=lambda entry: -np.nan_to_num(abs(entry[1]["change"]), nan=-1))
 
     def rank(
-        self, query: Token | None = None, key: Token | None = None, against: Token | None = None, kind: str | None = None
+        self,
+        query: Token | None = None,
+        key: Token | None = None,
+        against: Token | None = None,
+        kind: str | None = None,
     ) -> "pd.DataFrame":
         """With no tokens, by the share of a row's weight that moves. With them, by how much the weight from
         `query` to `key` changes, less that to `against`."""

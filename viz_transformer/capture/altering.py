@@ -83,7 +83,10 @@ class Alterer(WeightChanger):
         if what_if.scale is not None:
             steps = _rescaled(steps, what_if.scale)
         if not what_if.positions:
-            steps = [step._replace(kind="show", operand=step.operand > HIDES) if step.kind == "add" else step for step in steps]
+            steps = [
+                step._replace(kind="show", operand=step.operand > HIDES) if step.kind == "add" else step
+                for step in steps
+            ]
         if what_if.causal is False and kind == "decoder":
             steps = [_mirrored(step) for step in steps]
         visible = self._still_visible(weights)

@@ -52,3 +52,14 @@ def watch_modules(model: nn.Module) -> Iterator[dict[str, list[Glimpse | None]]]
             hooks.enter_context(part.register_forward_pre_hook(partial(enter, path), with_kwargs=True))
             hooks.enter_context(part.register_forward_hook(partial(leave, path)))
         yield calls
+
+
+@contextmanager
+def watch_outputs(module: nn.Module) -> Iterator[list[Any]]:
+    """All that one module returns in this thread."""
+    outputs: list[Any] = []
+    thread = threading.get_ident()
+    with module.register_forward_hook(
+        lambda _, __, out: outputs.append(out) if threading.get_ident() == thread else None
+    ):
+        yield outputs

@@ -19,7 +19,9 @@ _HEADINGS = {
     "en": r"en|eng|english|英文|英语|英語",
     "text": r"texts?|sentences?|source|target|src|tgt|translation|句子|文本|例句|内容|原文|译文",
 }
-_HEADING = {kind: regex.compile(rf"(?i)(?:{names})(?:[ _]?(?:{_HEADINGS['text']}))?[:：]?") for kind, names in _HEADINGS.items()}
+_HEADING = {
+    kind: regex.compile(rf"(?i)(?:{names})(?:[ _]?(?:{_HEADINGS['text']}))?[:：]?") for kind, names in _HEADINGS.items()
+}
 _HAN = regex.compile(r"\p{Han}")
 _LETTER = regex.compile(r"\p{L}")
 _NOT_TEXT = regex.compile(r"CC-BY.*|https?://\S+|\p{Latin}{0,4}[-_]?\d+|\\N")  # ManyThings' credit, links and ids

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, pairwise
 
 import charset_normalizer
 import regex
@@ -33,7 +33,9 @@ def rows_of(data: bytes, name: str, limit: int) -> Rows:
             if "xl/workbook.xml" in archive.namelist():
                 return _sheet_rows(data, name)
             # ManyThings packs an _about.txt beside its pairs.
-            texts = [inner for inner in archive.namelist() if regex.search(r"(?i)(^|/)[^_./][^/]*\.(txt|[ct]sv)$", inner)]
+            texts = [
+                inner for inner in archive.namelist() if regex.search(r"(?i)(^|/)[^_./][^/]*\.(txt|[ct]sv)$", inner)
+            ]
             if len(texts) != 1:
                 raise InputError("one_text_in_zip", path=name, count=len(texts))
             data = archive.read(texts[0])
@@ -53,7 +55,16 @@ def _unpacking(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, SyntaxError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        KeyError,
+        ValueError,
+        SyntaxError,
+        RuntimeError,
+    ) as error:
         raise InputError("unreadable_file", path=name, cause=str(error)[:200]) from error
 
 
@@ -79,7 +90,9 @@ def _text_rows(lines: list[str], name: str) -> Rows:
     head = list(islice((line for line in lines if line.strip()), SAMPLE))
     if 2 * sum("\t" in line.strip() for line in head) <= len(head):
         for delimiter in ";,|":
-            sample = _tidy(enumerate(csv.reader((line[:5000] for line in head), delimiter=delimiter, skipinitialspace=True)))
+            sample = _tidy(
+                enumerate(csv.reader((line[:5000] for line in head), delimiter=delimiter, skipinitialspace=True))
+            )
             if is_table(sample):
                 return _csv_rows(lines, delimiter, name)
     # Not by the rules of CSV: Tatoeba does not quote, and a sentence may begin with a quotation mark.
@@ -105,7 +118,7 @@ def _rejoined(rows: Rows, lines: list[str], name: str) -> Rows:
     """A spreadsheet quotes a cell that holds a tab or a line break. If that happened, it wrote the whole file."""
     opens, closes = (regex.compile(pattern) for pattern in (r'"(?:[^"]|"")*', r'(?:[^"]|"")*"'))
     quoted = [cell for cells in rows.values() for cell in cells if '"' in cell]
-    if any(opens.fullmatch(one) and closes.fullmatch(other) for one, other in zip(quoted, quoted[1:], strict=False)):
+    if any(opens.fullmatch(one) and closes.fullmatch(other) for one, other in pairwise(quoted)):
         widths = {len(cells) for cells in rows.values()}
         if len(widths) > 1 or name.lower().endswith(".csv"):
             return _csv_rows(lines, "\t", name)

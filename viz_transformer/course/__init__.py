@@ -14,6 +14,10 @@ LESSONS = {
     "order": ("swap", "codes", "learned"),
     "hiding": ("mask", "decoder"),
     "writing": ("generate", "diagram", "sizes"),
+    "kinds": ("families",),
+    "memory": ("sharing", "cache"),
+    "mixture": ("experts",),
+    "turning": ("rope", "stretch"),
 }
 PARTS = tuple(part for parts in LESSONS.values() for part in parts)
 

@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..locales import say
+from ..tables import numbered
+from ..tokens import Token
 from ..trace import Trace
 
 if TYPE_CHECKING:
     from ..running.model import Model
-    from ..trained.model import Translator
+    from ..trained.model import Trained, Translator
 
 Option = TypeVar("Option", str, int)
 
@@ -24,6 +26,7 @@ class Bench:
         self.borrowed = False  # whether the translator stood in for the loaded model
 
     def say(self, key: str, /, **details: object) -> str:
+        key = key.partition(":")[0]  # controls such as "heads:0" and "heads:1" share a phrase
         return say(self.language, key if "." in key else f"{self.part}.{key}", **details)
 
     @property
@@ -44,6 +47,13 @@ class Bench:
         assert isinstance(model, Translator)
         return model, self.trace_of(name, self.text)
 
+    def sample(self, name: str) -> "Trained":
+        from ..trained.model import Trained
+
+        model = self.load(name)
+        assert isinstance(model, Trained)
+        return model
+
     def of(self, part: str) -> "Bench":
         """Another part's values and wording."""
         return Bench(part, self.link, self.load, self.trace_of)
@@ -53,6 +63,10 @@ class Bench:
 
     def stored(self, name: str) -> str | None:
         return self.link.get(self.key(name))
+
+    def _count(self, name: str) -> int:
+        stored = self.stored(name) or ""
+        return int(stored) if stored.isdecimal() and len(stored) < 9 else 0
 
     def show(self, widget: str, name: str, value: Any, **details: Any) -> None:
         """Draw one control."""
@@ -69,12 +83,20 @@ class Bench:
         self.show(widget, name, value, labels=labels)
         return value
 
+    def token(self, name: str, tokens: Sequence[Token], default: int) -> int:
+        return self.pick(name, dict(enumerate(numbered([token.label for token in tokens]))), default)
+
+    def counter(self, name: str) -> int:
+        """How often a button has been pressed."""
+        count = self._count(name)
+        self.button(name, {self.key(name): count + 1})
+        return count
+
     def slide(self, name: str, options: Sequence[int], default: int) -> int:
         return self.pick(name, {option: f"{option:,}" for option in options}, default, widget="slide")
 
     def number(self, name: str, default: int, most: int) -> int:
-        stored = self.stored(name) or ""
-        value = int(stored) if stored.isdecimal() and len(stored) < 9 and 0 < int(stored) <= most else default
+        value = count if 0 < (count := self._count(name)) <= most else default
         self.show("number", name, value, most=most)
         return value
 
@@ -90,8 +112,7 @@ class Bench:
 
     def stepper(self, name: str, count: int) -> int:
         """A step from 0, with back, play, pause and next."""
-        stored = self.stored(name) or ""
-        value = min(int(stored), count - 1) if stored.isdecimal() and len(stored) < 9 else 0
+        value = min(self._count(name), count - 1)
         self.show("stepper", name, value, count=count)
         return value
 

@@ -34,10 +34,14 @@ def _pronoun(layer: int, head: int, query: str, one: list[str], other: list[str]
     def facts(*traces: Trace) -> Facts:
         stream = traces[0].heads()[0].keys
         rows = np.array([[h.weights[stream.position(query)] for h in trace.heads()] for trace in traces])
-        first, second = (rows[..., list(map(stream.position, tokens))].sum(-1) for tokens in (one, other))  # (run, head)
+        first, second = (
+            rows[..., list(map(stream.position, tokens))].sum(-1) for tokens in (one, other)
+        )  # (run, head)
         lead, ours = first - second, traces[0].heads().index(traces[0].head(layer, head))
         return {
-            **dict(zip(("a_first", "b_first", "a_second", "b_second"), [*first[:, ours], *second[:, ours]], strict=True)),
+            **dict(
+                zip(("a_first", "b_first", "a_second", "b_second"), [*first[:, ours], *second[:, ours]], strict=True)
+            ),
             "flips": int(((lead[0] > FLIP) & (lead[1] < -FLIP)).sum()),
             "heads": lead.shape[1],
             "a_mean": lead[0].mean(),
@@ -74,6 +78,10 @@ def _largest_gap(query: str | None = None) -> Callable[[Trace, Trace], Facts]:
     return facts
 
 
+def _one_back(trace: Trace, _: Trace) -> Facts:
+    return {"weights": np.diagonal(trace.head(6, 3).weights, -1)[1:3]}
+
+
 def _guess(trace: Trace, _: Trace) -> Facts:
     token, chance = trace.guesses[0].candidates[0]
     return {"token": token.label, "chance": chance}
@@ -101,7 +109,8 @@ _UNORDERED = {"tab": "compare", "text2": "狗追猫", "if_positions": "off", "if
 
 FINDINGS = {
     "alignment": Finding(
-        _link("translator", RED_CAR, "cross", 2, 4, stage="text", query=1, key=3), _aligned(2, 4, ("bought", "买"), ("yesterday", "昨"))
+        _link("translator", RED_CAR, "cross", 2, 4, stage="text", query=1, key=3),
+        _aligned(2, 4, ("bought", "买"), ("yesterday", "昨")),
     ),
     "no_order": Finding(_link("translator", "猫追狗", "encoder", 1, 2, **_UNORDERED), _largest_gap()),
     "full_stop": Finding(_link("translator", RED_CAR, "encoder", 0, 0, order="punctuation"), _resting, True),
@@ -109,16 +118,20 @@ FINDINGS = {
         _link("translator", RED_CAR, "encoder", 0, 1, tab="what_if", if_off="encoder.0.1", sweep=1), _turned_off, True
     ),
     "flip": Finding(_link(BERT, TIRED, "encoder", 6, 10, **_IT), _pronoun(6, 10, "it", ["animal"], ["street"])),
-    "strongest": Finding(_link(BERT, TIRED, "encoder", 3, 10, **_IT), _pronoun(3, 10, "it", ["animal"], ["street"]), True),
+    "strongest": Finding(
+        _link(BERT, TIRED, "encoder", 3, 10, **_IT), _pronoun(3, 10, "it", ["animal"], ["street"]), True
+    ),
     "too_early": Finding(
-        _link(GPT2, TIRED, "decoder", 4, 3, tab="compare", text2=WIDE, query=8, key=1, against=6), _largest_gap("it"), True
+        _link(GPT2, TIRED, "decoder", 4, 3, tab="compare", text2=WIDE, query=8, key=1, against=6),
+        _largest_gap("it"),
+        True,
     ),
     "no_flip": Finding(
         _link(BERT_ZH, TIRED_ZH, "encoder", 8, 1, tab="compare", text2=WIDE_ZH, query=12, key=1, against=7),
         _pronoun(8, 1, "它", ["动", "物"], ["马", "路"]),
         True,
     ),
-    "previous_zh": Finding(_link(BERT_ZH, "猫追狗", "encoder", 6, 3, order="previous"), _scores("previous", ("encoder", 6, 3))),
+    "previous_zh": Finding(_link(BERT_ZH, "猫追狗", "encoder", 6, 3, order="previous"), _one_back),
     "permuted": Finding(_link(BERT_ZH, "猫追狗", "encoder", 6, 3, **_UNORDERED), _largest_gap()),
     "capital": Finding(_link(BERT_ZH, "北京是中国的首[MASK]。", "encoder", 0, 0, query=8, key=7), _guess),
     "previous": Finding(_link(GPT2, TIRED, "decoder", 4, 11, order="labels"), _scores("previous", ("decoder", 4, 11))),

@@ -31,8 +31,8 @@ def written(value: float, digits: int = 4) -> str:
     return f"−{text}" if value < 0 and text.strip("0.") else text
 
 
-def factor(value: float) -> str:
-    return f"({written(value)})" if value < 0 else written(value)
+def factor(value: float, digits: int = 4) -> str:
+    return f"({written(value, digits)})" if value < 0 else written(value, digits)
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,11 @@ class Grid:
             "why": self.why and [[self.why(row, column) for column in range(width)] for row in range(height)],
             **self.extra,
         }
+
+    def dense(self, *, hatch: bool = False) -> Panel:
+        """Colours alone, in small cells. With `hatch`, a 0 is drawn as masked."""
+        texts = [["" if hatch and not value else " " for value in row] for row in self.values]
+        return replace(self, texts=texts, extra={"dense": True, "shape": ""}).panel()
 
     def corner(self, rows: int, columns: int) -> "Grid":
         part = {"values": self.values[:rows, :columns], "rows": self.rows[:rows], "columns": self.columns[:columns]}

@@ -31,12 +31,17 @@ def head_grids(trace: Trace, what_if: WhatIf, sweep: "Sweep | None", language: s
             before, after = percent(sweep.probability), percent(math.exp(sweep.without[kind, layer, head]))
             return say(language, "what_if.without", layer=layer, head=head, before=before, after=after), []
 
-        texts = [[f"{round(100 * c):+d}".replace("+0", "0").replace("-", "−") if sweep else "·" for c in row] for row in changes]
+        texts = [
+            [f"{round(100 * c):+d}".replace("+0", "0").replace("-", "−") if sweep else "·" for c in row]
+            for row in changes
+        ]
         off = [f"{layer},{head}" for its_kind, layer, head in what_if.heads_off if its_kind == kind]
         extra = {"toggle": kind, "toggled": off, "pressable": True, "heat": (changes / reach).clip(-1, 1).tolist()}
         extra["shape"] = say(language, "what_if.axes")
         rows, columns = ([str(n) for n in range(count)] for count in changes.shape)
         name = say(language, f"kinds.{kind}")
-        return Grid(name, changes, rows, columns, "signed", why=why if sweep else None, texts=texts, extra=extra).panel()
+        return Grid(
+            name, changes, rows, columns, "signed", why=why if sweep else None, texts=texts, extra=extra
+        ).panel()
 
     return [grid(kind, changes) for kind, changes in kinds.items()]

@@ -5,7 +5,7 @@ import numpy as np
 from ..arithmetic import Array
 from ..head import Head
 from ..locales import say
-from .pooling import block_for, pooled
+from .pooling import SIDE, block_for, pooled
 from .style import DIVERGING, HIDDEN, LABELS, ROLES, SEQUENTIAL, Figure, page_layout, token_axis
 
 
@@ -17,9 +17,9 @@ def stage_style(stage: str, values: Array) -> Figure:
     return _heatmap(DIVERGING, -reach, reach)
 
 
-def drawn(values: Array, first_query: int = 0, first_key: int = 0) -> Figure:
+def drawn(values: Array, first_query: int = 0, first_key: int = 0, side: int = SIDE) -> Figure:
     """A heatmap's numbers and their place, pooled if they are too many. −∞ becomes a gap, not a colour."""
-    block = block_for(values.shape)
+    block = block_for(values.shape, side)
     z = pooled(values, block, block)
     middle = (block - 1) / 2
     place = {"x0": first_key + middle, "dx": block, "y0": first_query + middle, "dy": block}
@@ -29,10 +29,14 @@ def drawn(values: Array, first_query: int = 0, first_key: int = 0) -> Figure:
 def mask_figure(head: Head, language: str) -> Figure:
     grid = _heatmap([[0, HIDDEN], [1, SEQUENTIAL[-2][1]]], 0, 1) | drawn(head.visible) | {"hoverinfo": "x+y"}
     if max(head.visible.shape) <= LABELS:
-        marks = np.where(head.visible, "✓", "✕").tolist()
+        marks = np.where(
+            head.visible, '<span style="color:#fff">✓</span>', '<span style="color:#8a8a99">✕</span>'
+        ).tolist()
         grid.update(xgap=2, ygap=2, text=marks, texttemplate="%{text}", textfont={"size": 13})
     layout = query_key_layout(head, language)
     layout["margin"].update(l=60, t=100)  # so that masks side by side start at one height
+    layout["xaxis"]["constrain"] = layout["yaxis"]["constrain"] = "domain"
+    layout["yaxis"].update(scaleanchor="x", constraintoward="top")
     return {"data": [grid], "layout": layout}
 
 

@@ -65,6 +65,40 @@ def lines(
     return {"data": data, "layout": page_layout(xaxis=_titled(across, **ticks), yaxis=_titled(down), **legend_above())}
 
 
+def dial(arrows: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
+    """For "q" and "k", a pair of numbers before it is turned and after."""
+    reach = 1.25 * max(float(np.hypot(*pair)) for pairs in arrows.values() for pair in pairs)
+    data = []
+    for role, pairs in arrows.items():
+        for turned, (x, y) in enumerate(pairs):
+            line = {"color": ROLES[role], "width": 4 if turned else 2, "dash": "solid" if turned else "dot"}
+            look = {
+                "marker": {"size": [0, 10 * turned]},
+                "textposition": "top center",
+                "cliponaxis": False,
+                "textfont": {"color": ROLES[role], "size": 17},
+            }
+            data.append(
+                {
+                    "x": [0, x],
+                    "y": [0, y],
+                    "mode": "lines+markers+text",
+                    "text": ["", role * turned],
+                    "line": line,
+                    **look,
+                }
+            )
+    across, down = (
+        _titled("", range=[-reach, reach], showticklabels=False, showgrid=False, constrain="domain") for _ in "xy"
+    )
+    for axis in (across, down):
+        axis.update(zeroline=True, zerolinecolor="rgba(128,128,144,0.4)")
+    return {
+        "data": data,
+        "layout": page_layout(xaxis=across, yaxis=down | {"scaleanchor": "x"}, showlegend=False, hovermode=False),
+    }
+
+
 def histograms(series: Mapping[str, Array], across: str, down: str) -> Figure:
     """Of values from 0 to 1, as shares of each series."""
     edges = np.linspace(0, 1, 26)

@@ -1,5 +1,6 @@
 """Starting and pausing workers. Visitors' runs wait in one queue, and yield the processor to the page."""
 
+import json
 import subprocess
 import sys
 import threading
@@ -25,6 +26,7 @@ class _Job:
 
 _pools = {False: ThreadPoolExecutor(2), True: ThreadPoolExecutor(1)}
 _jobs: dict[LabRun, _Job] = {}
+_idle: list[psutil.Popen] = []
 _lock = threading.Lock()
 
 
@@ -60,11 +62,26 @@ def ahead_of(run: LabRun) -> int:
     return waiting.index(run) if run in waiting else 0
 
 
-def _work(run: LabRun, job: _Job) -> None:
+def get_ready(count: int = 1) -> None:
+    """Importing torch takes seconds, so workers are started before anyone presses Train."""
+    with _lock:
+        _idle[:] = [worker for worker in _idle if worker.poll() is None]
+        _idle.extend(_new_worker() for _ in range(count - len(_idle)))
+
+
+def _new_worker() -> psutil.Popen:
     # From the folder above the package, so that a checkout needs no install.
-    root, command = Path(__file__).parents[2], [sys.executable, "-m", f"{__package__}.worker", str(run.folder.resolve())]
+    command, root = [sys.executable, "-m", f"{__package__}.worker"], Path(__file__).parents[2]
+    return psutil.Popen(command, stdin=subprocess.PIPE, bufsize=0, cwd=root, start_new_session=True)
+
+
+def _work(run: LabRun, job: _Job) -> None:
     sides = [side for side in run.plan.sides if not run.is_over(side)]
-    workers = [psutil.Popen([*command, side], stdin=subprocess.PIPE, cwd=root, start_new_session=True) for side in sides]
+    with _lock:
+        ready = [worker for worker in _idle if worker.poll() is None]
+        workers, _idle[:] = [*ready, *(_new_worker() for _ in sides[len(ready) :])][: len(sides)], ready[len(sides) :]
+    for side, worker in zip(sides, workers, strict=True):
+        worker.stdin.write(json.dumps([str(run.folder.resolve()), side]).encode() + b"\n")
     if job.queued:
         for worker in workers:
             worker.nice(_LOW)

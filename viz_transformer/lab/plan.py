@@ -62,7 +62,11 @@ class LabRun:
 
     @classmethod
     def named(cls, root: Path, name: str) -> "LabRun | None":
-        return cls(root / name) if regex.fullmatch(r"[0-9a-f]{16}", name) and (root / name / "plan.json").exists() else None
+        return (
+            cls(root / name)
+            if regex.fullmatch(r"[0-9a-f]{16}", name) and (root / name / "plan.json").exists()
+            else None
+        )
 
     @classmethod
     def all_in(cls, root: Path) -> list["LabRun"]:

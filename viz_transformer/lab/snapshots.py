@@ -57,7 +57,9 @@ def tested(trainer: Trainer) -> dict[str, Any]:
         "expected": _labels(trainer, shown.expected[:WIDEST]),
         "given": _labels(trainer, shown.source or _prompt(shown)[1:]),
         "written": _labels(trainer, own),
-        "heads": [[*head.place, head.weights.astype(float).round(3).tolist()] for head in capture(module, *inputs).heads()],
+        "heads": [
+            [*head.place, head.weights.astype(float).round(3).tolist()] for head in capture(module, *inputs).heads()
+        ],
     }
 
 

@@ -1,9 +1,10 @@
-"""Trains one side of a lab run: `python -m viz_transformer.lab.worker FOLDER SIDE`.
+"""Trains one side of a lab run. The first line of its standard input names the folder and the side.
 
-When its standard input closes, it writes a checkpoint and ends. That is how a run is paused, and it
+When that input closes, it writes a checkpoint and ends. That is how a run is paused, and it
 also happens by itself if the app is killed.
 """
 
+import json
 import os
 import sys
 import threading
@@ -63,7 +64,9 @@ def train(run: LabRun, side: str, stop: Callable[[], bool] = lambda: False) -> N
         step, opened = opened_step(trainer, lambda: trainer.step(batch))  # noqa: B023
         losses.append(trainer.check(step))
         seen = tested(trainer)
-        curve.append({"step": number, "loss": fmean(losses), "accuracy": seen["accuracy"], "test_loss": seen["test_loss"]})
+        curve.append(
+            {"step": number, "loss": fmean(losses), "accuracy": seen["accuracy"], "test_loss": seen["test_loss"]}
+        )
         losses = []
         if stopping or number == steps or time.monotonic() - saved > CHECKPOINT_EVERY:
             checkpoint()  # before the snapshot, so that a run that looks finished can be saved
@@ -73,9 +76,13 @@ def train(run: LabRun, side: str, stop: Callable[[], bool] = lambda: False) -> N
             return
 
 
-def main(folder: str, side: str) -> None:
+def main() -> None:
     torch.set_num_threads(1)  # small matrices gain nothing from more, and the page needs a core
     torch.set_flush_denormal(True)  # a saturated softmax's gradients are so small that they slow the processor
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()  # its imports, while there is nothing else to do
+    if not (order := sys.stdin.readline()):
+        return
+    folder, side = json.loads(order)
     run, closed = LabRun(Path(folder)), threading.Event()
 
     def wait_for_close() -> None:
@@ -86,9 +93,11 @@ def main(folder: str, side: str) -> None:
     try:
         train(run, side, closed.is_set)
     except InputError as error:
-        details = {name: value if isinstance(value, int | float) else str(value) for name, value in error.details.items()}
+        details = {
+            name: value if isinstance(value, int | float) else str(value) for name, value in error.details.items()
+        }
         write_json(run.folder / side / "failure.json", {"key": error.key, "details": details})
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

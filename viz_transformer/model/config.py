@@ -53,7 +53,10 @@ class Config:
         for wrong, message in [
             (self.width % self.heads, f"a width of {self.width} cannot be split into {self.heads} heads"),
             (not self.encoder_layers + self.decoder_layers, "a model needs an encoder or a decoder"),
-            (self.heads % (self.key_value_heads or 1), f"{self.heads} heads cannot share {self.key_value_heads} evenly"),
+            (
+                self.heads % (self.key_value_heads or 1),
+                f"{self.heads} heads cannot share {self.key_value_heads} evenly",
+            ),
             (self.latent_width and self.key_value_heads, "heads share either a latent or keys and values, not both"),
             (self.latent_width and not (rotary and self.rotary_width), "a latent needs a rotary key"),
             (rotary and self.turned_width % 2, f"{self.turned_width} numbers cannot be turned in pairs"),

@@ -40,6 +40,7 @@ class Model:
 
     output_kind = "output"
     causal = True  # whether its decoder, if it has one, is masked
+    reads_end = True  # whether a decoder alone was ever trained on what follows its end token
     trained_tokens: int | None = None
 
     def __init__(self, engine: Engine, reader: Reader, family: str, options: tuple[str, ...], max_tokens: int) -> None:
@@ -135,6 +136,7 @@ class Model:
             if len(typed.ids) + generate > self.max_tokens:
                 raise InputError("no_room", count=len(typed.ids), generate=generate, limit=self.max_tokens)
             answer = self._write(Inputs(None, typed.ids), generate, what_if) if generate else []
+            answer = [token for token in answer if self.reads_end or token not in self.engine.end_ids]
             return Script(typed, Inputs(None, typed.ids + answer), answer)
         start = [self.engine.start_id(typed)]
         given = self.reader.read_target(target, typed) if target and target.strip() else None

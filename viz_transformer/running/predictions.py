@@ -25,7 +25,9 @@ def predictions(
     given = chances(logits, [token.id or 0 for token in following]).tolist()
     if candidates:
         rows = [each.candidates for each in guesses(reader, logits, ids, range(1, len(logits) + 1))]
-        return tuple(Prediction(t, chance, row[0][0], row) for t, chance, row in zip(following, given, rows, strict=True))
+        return tuple(
+            Prediction(t, chance, row[0][0], row) for t, chance, row in zip(following, given, rows, strict=True)
+        )
     likeliest = logits.numpy().argmax(axis=-1).tolist()
     return tuple(
         Prediction(token, chance, token if best == token.id else reader.candidates(ids, row + 1, [best])[0])

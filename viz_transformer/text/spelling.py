@@ -7,7 +7,7 @@ import regex
 
 PIECE = "##"  # begins a token that continues the word before it
 
-_WORD = regex.compile(r"\p{Latin}+")
+_WORD = regex.compile(r"(?<![<\p{Latin}])\p{Latin}+")  # but not the x of a sentinel
 _ENGLISH_GAP = regex.compile(
     r" (?=[.,?!:;%)\]/-]|'(?:s|m|re|ve|ll|d|clock)\b)|(?<=[$(\[/-]) |(?<=\d [:.]) (?=\d)|(?<=\d ,) (?=\d{3}\b)"
     r"|(?<=\b\p{Latin} \.) (?=\p{Latin} \.)|(?<=s) (?=' )"

@@ -13,7 +13,7 @@ from .cleaning import STOPS, clean, is_finished
 from .special import END, MORE_SPECIAL, SPECIAL, UNKNOWN
 from .spelling import PIECE, learn_capitals, spell
 
-BLANK = regex.compile(r"(?i)[\[［【<] ?(?:mask|extra_id_\d+|x\d+) ?[\]］】>]|[_＿]{2,}")
+BLANK = regex.compile(r"(?i)[\[［【<] ?(?:mask|ｍａｓｋ|extra_id_\d+|x\d+) ?[\]］】>]|[_＿]{2,}")
 _WORDS = r"\p{Latin}+(?:'t\b)?|(?<=\p{Latin})'(?:s|m|re|ve|ll|d|clock)\b|[0-9]+|\S"
 
 
@@ -65,7 +65,9 @@ class Vocabulary:
         return spell((self.token(i) for i in ids if i != END), language, self.capitals)
 
 
-def learn_vocabulary(english: Sequence[str], chinese: Sequence[str], size: int, more_special: Sequence[str] = (), rarest: int = 3) -> Vocabulary:
+def learn_vocabulary(
+    english: Sequence[str], chinese: Sequence[str], size: int, more_special: Sequence[str] = (), rarest: int = 3
+) -> Vocabulary:
     """Learn about `size` tokens from both languages. The same text always gives the same ids."""
     english = [clean(text, "en") for text in english]
     texts = [*english, *(clean(text, "zh") for text in chinese)]

@@ -23,6 +23,7 @@ _TASKS = {
 
 class Trained(Model):
     module: Transformer
+    reads_end = False
 
     def __init__(self, stored: Stored) -> None:
         config = stored.module.config

@@ -54,7 +54,9 @@ class Translation:
         scores = bleu_both_ways(learner.averaged, self.vocabulary, self._dev) if self._dev else {}
         return {f"BLEU {direction}": score for direction, score in scores.items()}
 
-    def _back_translated(self, learner: Learner, texts: Sequence[str], language: str, *, forward: bool) -> list[Example]:
+    def _back_translated(
+        self, learner: Learner, texts: Sequence[str], language: str, *, forward: bool
+    ) -> list[Example]:
         """Examples that lead from the model's translation back to each real sentence.
 
         With `forward`, they also lead from the real sentence to the translation, which helps

@@ -25,7 +25,7 @@ def mount(
         on_change(request["changes"])
         st.session_state.board_receipt = request["receipt"]
 
-    phrases = {"hint": hint or words("viewer.hint"), "too_big": words("viewer.too_big"), "save": words("viewer.save")}
+    phrases = {"hint": hint or words("viewer.hint"), "too_big": words("viewer.too_big")}
     state = json.dumps({name: value for name, value in link.values().items() if "-" in name}, sort_keys=True)
     data = {"rows": rows, "words": phrases, "colours": COLOURS, "part": part, "state": state}
     components.mount("board", "board", pack(data | {"receipt": st.session_state.get("board_receipt")}), requested)

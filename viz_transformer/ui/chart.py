@@ -1,11 +1,21 @@
-"""A figure on the page."""
+"""Figures side by side on a page."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
+from ..course.scene import plot
 from ..figures.style import Figure
+from ..trace import Trace
+from . import board
+from .link import words
+
+ACROSS = 3
 
 
-def chart(figure: Figure, key: str, height: int) -> None:
-    import plotly.graph_objects as go  # slow to import, and the first screen does without
-
-    st.plotly_chart(go.Figure(figure), key=key, height=height, config={"displayModeBar": False, "typesetMath": False})
+def charts(name: str, figures: Sequence[tuple[Figure, str, str]], trace: Trace) -> None:
+    """Each has a title and a note."""
+    altered = f" [{words('viewer.altered')}]" if trace.what_if else ""
+    panels = [plot(figure, title + altered) | {"note": note} for figure, title, note in figures]
+    with st.container(key="charts"):
+        board.mount(name, [panels[first : first + ACROSS] for first in range(0, len(panels), ACROSS)])

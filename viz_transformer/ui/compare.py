@@ -35,7 +35,9 @@ def show(run: Run) -> None:
     view = plain_view(first)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="compared"):
         st.text_input(words("compare.sentence"), autocomplete="off", **link.bound("text2", other.text))
-        controls.model_picker("model2", other.name, words("compare.model"), lambda name: link.change(model2=name or None))
+        controls.model_picker(
+            "model2", other.name, words("compare.model"), lambda name: link.change(model2=name or None)
+        )
         if run.what_if:
             tell = lambda on: link.change(if2=1 if on else None)  # noqa: E731
             st.toggle(words("compare.altered_too"), **link.bound("if2", bool(other.what_if), tell))

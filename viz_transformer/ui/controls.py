@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from .. import samples
 from ..locales import LANGUAGES
 from ..running.model import Model
-from . import frame, link, presets, switches
+from ..saved import saved_models
+from . import access, frame, link, presets, sharing, switches
 from .link import words
 
 # What means nothing once the tokens change.
@@ -19,24 +21,37 @@ OTHER_SENTENCE = {"target": None, **_OTHER_TOKENS}
 def show(model: Model | None) -> None:
     """`model` is None while the chosen one cannot be opened."""
     view = link.values()
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        frame.name()
+    with _top_row():
         _sentence()
         st.menu_button(
             words("home.examples"),
-            presets.sentences_for(view["model"], model.family if model else None),
+            presets.sentences_for(view["model"], model),
             key="example",
             on_click=lambda: _new_sentence(st.session_state.example),
         )
         _options(model)
-        _model_and_language("course", words("course.open"))
+        _model()
+        _language_and_pages("course")
 
 
 def for_course() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        frame.name()
+    with _top_row():
         _sentence()
-        _model_and_language("home", words("course.close"))
+        _model()
+        _language_and_pages("home")
+
+
+def for_page() -> None:
+    """For a page that takes no sentence."""
+    with _top_row():
+        st.space("stretch")
+        _language_and_pages("home")
+
+
+def _top_row() -> DeltaGenerator:
+    with (row := st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="top")):
+        frame.name()
+    return row
 
 
 def _sentence() -> None:
@@ -49,28 +64,42 @@ def _sentence() -> None:
     )
 
 
-def _model_and_language(other_page: str, label: str) -> None:
-    view = link.values()
-    model_picker("model", view["model"], words("home.model"), _new_model, label_visibility="collapsed")
+def _model() -> None:
+    model_picker("model", link.values()["model"], words("home.model"), _new_model, label_visibility="collapsed")
+
+
+def _language_and_pages(other_page: str) -> None:
     st.segmented_control(
         words("home.language"),
         required=True,
         label_visibility="collapsed",
-        **link.labelled("lang", view["lang"], LANGUAGES),
+        **link.labelled("lang", link.values()["lang"], LANGUAGES),
     )
-    if st.button(label, key="other_page", type="primary", on_click=link.change):
+    more = [*frame.PAGES[1:], "present", *["invite"] * (sharing.is_shared() and access.is_owner())]
+    labels = {name: words(f"pages.{name}") for name in more if name != other_page}
+    chosen = st.menu_button(
+        words("pages.more"), list(labels), format_func=labels.__getitem__, key="more", on_click=link.change
+    )
+    if st.button(words(f"pages.{other_page}"), key="other_page", type="primary", on_click=link.change):
+        chosen = other_page
+    if chosen == "present":
+        link.update(present=1)
+    elif chosen == "invite":
+        st.dialog(labels[chosen], width="large")(sharing.invite)()
+    elif chosen:
         link.change()  # the other page must keep the view, not take it from its empty link
-        st.switch_page(st.session_state.pages[other_page])
+        st.switch_page(st.session_state.pages[chosen])
 
 
 def model_picker(name: str, value: str, label: str, on_change: Callable[[str | None], None], **more: Any) -> None:
+    known = [*samples(), *saved_models(), *presets.OFFERS] if access.is_owner() else access.offered()
     st.selectbox(
         label,
-        dict.fromkeys([*samples(), *presets.OFFERS, value]),
+        dict.fromkeys([*known, value]),
         format_func=_model_label,
         placeholder=words("home.model_placeholder"),
-        accept_new_options=True,
-        width=215,
+        accept_new_options=access.is_owner(),
+        width=200,
         **link.bound(name, value, on_change),
         **more,
     )
@@ -117,6 +146,6 @@ def _new_model(name: str | None) -> None:
     view = link.values()
     name = (name or "").strip() or view["model"]
     text = view["text"]
-    if presets.is_preset(text) and (name in presets.OFFERS or name in samples()):
-        text = presets.first_view(name)["text"]
+    if presets.is_preset(text):
+        text = (presets.own_sentences(name) or (text,))[0]
     link.change(model=name, text=text, pair=None, generate=None, **OTHER_SENTENCE | switches.NONE)

@@ -1,17 +1,13 @@
 """The course: a question, something to change, a picture that answers, and the code that does it."""
 
 import time
-from functools import lru_cache
 
 import streamlit as st
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from .. import InputError, course
 from ..course.scene import Question, Scene
 from ..viewer import markup
-from . import attention, board, controls, link
+from . import attention, board, controls, link, presenting
 from .bench import PLAYING, PageBench
 from .link import words
 
@@ -23,6 +19,9 @@ def page() -> None:
     controls.for_course()
     part = link.choice("part", course.PARTS)
     _contents(part)
+    presenting.show(
+        lambda by: link.change(part=course.PARTS[min(max(course.PARTS.index(part) + by, 0), len(course.PARTS) - 1)])
+    )
     playing = str(st.session_state.get(PLAYING)).startswith(f"{part}-")
     if not playing:
         st.session_state[PLAYING] = None
@@ -35,7 +34,7 @@ def _contents(part: str) -> None:
     lessons = {name: f"{i}  {words(f'course.{name}')}" for i, name in enumerate(course.LESSONS, start=1)}
     parts = {name: words(f"{name}.name") for name in course.LESSONS[lesson]}
     following = course.PARTS[course.PARTS.index(part) + 1 :]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="contents"):
         chosen = link.labelled("chapter", lesson, lessons, lambda name: link.change(part=course.LESSONS[name][0]))
         st.selectbox(words("course.lesson"), width=335, label_visibility="collapsed", **chosen)
         chosen = link.labelled("part", part, parts)
@@ -61,7 +60,8 @@ def _part(part: str) -> None:
             with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="controls"):
                 scene = course.part(part)(bench)
         except InputError as error:
-            main.html(markup.message(error.message(bench.language), role="alert"))
+            with main:
+                link.show_error(error)
         else:
             if scene.trace and scene.rows:
                 board.mount(part, scene.rows)
@@ -79,7 +79,7 @@ def _picture(bench: PageBench, scene: Scene) -> None:
     else:
         board.mount(bench.part, scene.rows)
     if scene.code:
-        st.html(_highlighted(scene.code))
+        st.html(markup.code(scene.code))
 
 
 def _quiz(part: str, question: Question) -> None:
@@ -100,8 +100,3 @@ def _quiz(part: str, question: Question) -> None:
                 words("course.right") if right else words("course.wrong", answer=question.options[question.answer])
             )
             st.html(markup.tag("b", verdict) + " " + markup.tag("span", question.reason, role="status"))
-
-
-@lru_cache(maxsize=64)
-def _highlighted(code: str) -> str:
-    return highlight(code, PythonLexer(), HtmlFormatter(cssclass="vt-code"))

@@ -42,7 +42,7 @@ def offer(name: str) -> None:
             download.done.result()
         except InputError as error:
             with place.container():
-                st.html(markup.message(error.message(link.values()["lang"]), role="alert"))
+                link.show_error(error)
                 st.button(words("download.start"), type="primary", key="again", on_click=_start, args=(name,))
         else:
             st.rerun()

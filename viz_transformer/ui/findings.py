@@ -8,12 +8,11 @@ import streamlit as st
 from .. import WhatIf
 from ..course.findings import FINDINGS
 from ..viewer import markup
-from . import link, presets, switches
+from . import access, link, presets, switches
 from .compare import other_run
 from .link import words
 from .runs import Run
 
-ACROSS = 4
 # A caption's numbers hold as long as these are as the finding set them.
 _DECISIVE = ("model", "text", "model2", "text2", "if2", "target", "pair", "generate", *switches.NAMES)
 
@@ -21,9 +20,12 @@ _DECISIVE = ("model", "text", "model2", "text2", "if2", "target", "pair", "gener
 def show(_: Run) -> None:
     st.html(markup.note(words("findings.about")))
     for offline, group in groupby(FINDINGS.items(), lambda entry: entry[1].link["model"] not in presets.OFFERS):
+        usable = [(name, f) for name, f in group if access.is_owner() or f.link["model"] in access.offered()]
+        if not usable:
+            continue
         st.html(markup.heading(words("findings.offline" if offline else "findings.pretrained")))
         with st.container(horizontal=True, gap="xsmall", key=f"findings_{'offline' if offline else 'pretrained'}"):
-            for name, finding in group:
+            for name, finding in usable:
                 model = str(finding.link["model"]).rpartition("/")[2]
                 warning = f" · :orange[{words('findings.misleading')}]" if finding.misleading else ""
                 label = f"**{words(f'findings.{name}')}**  \n:small[{model}{warning}]"

@@ -7,6 +7,7 @@ import streamlit as st
 from ..figures.style import ROLES
 from ..viewer.assets import text_of
 
+PAGES = ("home", "course", "lab", "gallery", "worksheet")  # each is the module of that name
 _OWN_STYLE = (Path(__file__).parent / "frame.css").read_text(encoding="utf-8")
 _STYLE = f"<style>{text_of('reading.css')}{_OWN_STYLE}</style>"
 _ICON = (

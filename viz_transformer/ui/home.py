@@ -5,8 +5,22 @@ from streamlit.delta_generator import DeltaGenerator
 
 from .. import InputError
 from ..running.model import Model
-from ..viewer import markup, reading
-from . import attention, compare, controls, download, findings, link, masks, positions, switches, tables, what_if
+from ..viewer import reading
+from . import (
+    access,
+    attention,
+    compare,
+    controls,
+    download,
+    findings,
+    link,
+    masks,
+    positions,
+    presenting,
+    switches,
+    tables,
+    what_if,
+)
 from .link import words
 from .runs import Run, model_named
 
@@ -35,12 +49,13 @@ def page() -> None:
                 controls.show(model)
         _run(model, status)
     except InputError as error:
-        if error.key == "not_downloaded":
+        if error.key == "not_downloaded" and access.is_owner():
             download.offer(str(error.details["name"]))
         else:
-            st.html(markup.message(error.message(link.values()["lang"]), role="alert"))
+            link.show_error(error)
             if link.values().keys() & switches.NAMES:
                 st.button(words("what_if.reset"), key="undo", on_click=link.change, kwargs=switches.NONE)
+    presenting.show()
     link.publish()
 
 

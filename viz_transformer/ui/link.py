@@ -5,7 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from ..errors import InputError
 from ..locales import LANGUAGES, say
+from ..viewer import markup
+from . import access
 from .presets import first_view
 
 LONGEST = 6000  # characters of one value; a server refuses a link much longer than that
@@ -21,7 +24,7 @@ def follow() -> None:
     if "link" not in st.session_state or link != _shown():
         browser = "zh" if (st.context.locale or "").lower().startswith("zh") else "en"
         language = link["lang"] if link.get("lang") in LANGUAGES else browser
-        st.session_state.link = first_view(link.get("model")) | link | {"lang": language}
+        st.session_state.link = first_view(link.get("model") or access.first_model()) | link | {"lang": language}
 
 
 def publish() -> None:
@@ -74,6 +77,10 @@ def choice(name: str, options: tuple[str, ...]) -> str:
 
 def words(key: str, /, **details: object) -> str:
     return say(values()["lang"], key, **details)
+
+
+def show_error(error: InputError) -> None:
+    st.html(markup.message(error.message(values()["lang"]), role="alert"))
 
 
 def _shown() -> dict[str, str]:

@@ -8,25 +8,20 @@ from ..head import Head
 from ..trace import Trace
 from ..viewer import markup
 from . import link
-from .chart import chart
+from .chart import charts
 from .link import words
 from .runs import Run
-
-ACROSS = 3
 
 
 def show(run: Run) -> None:
     trace = run.trace()
-    groups = _distinct(trace)
-    for first in range(0, len(groups), ACROSS):
-        columns = st.columns(max(2, min(ACROSS, len(groups))), gap="medium")
-        for column, heads in zip(columns, groups[first : first + ACROSS], strict=False):
-            head, title = heads[0], words(f"kinds.{heads[0].kind}")
-            if len(heads) < len(trace.layers(head.kind)):
-                title += words("masks.layers", layers=", ".join(str(other.layer) for other in heads))
-            with column:
-                st.html(markup.heading(title) + markup.note(_summary(head)))
-                chart(mask_figure(head, link.values()["lang"]), f"mask-{head.kind}-{head.layer}", height=440)
+    figures = []
+    for heads in _distinct(trace):
+        head, title = heads[0], words(f"kinds.{heads[0].kind}")
+        if len(heads) < len(trace.layers(head.kind)):
+            title += words("masks.layers", layers=", ".join(str(other.layer) for other in heads))
+        figures.append((mask_figure(head, link.values()["lang"]), title, _summary(head)))
+    charts("masks", figures, trace)
     st.html(markup.note(words("masks.legend")))
 
 

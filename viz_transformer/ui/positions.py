@@ -13,7 +13,7 @@ from ..tables import numbered
 from ..trace import Trace
 from ..viewer import markup
 from . import link, pickers
-from .chart import chart
+from .chart import charts
 from .link import words
 from .runs import Run
 
@@ -35,11 +35,11 @@ def show(run: Run) -> None:
     if not way:
         st.html(markup.message(words("positions.none")))
         return
-    for column, part, figure in zip(st.columns(2, gap="medium"), ("curves", "heatmap"), figures, strict=True):
-        with column:
-            title, note = (words(f"positions.{way}_{part}{end}", layer=layer[0].layer) for end in ("", "_note"))
-            st.html(markup.heading(title) + markup.note(note))
-            chart(figure, part, height=410)
+    phrases = [
+        [words(f"positions.{way}_{part}{end}", layer=layer[0].layer) for end in ("", "_note")]
+        for part in ("curves", "heatmap")
+    ]
+    charts("positions", [(figure, title, note) for figure, (title, note) in zip(figures, phrases, strict=True)], trace)
 
 
 def _switch(name: str, value: str | None, labels: dict[str, str]) -> None:

@@ -1,8 +1,13 @@
 """What the page offers before anything is typed."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..course.findings import TIRED, TIRED_ZH, WIDE, WIDE_ZH
+from ..saved import task_of
+
+if TYPE_CHECKING:
+    from ..running.model import Model
 
 # Sentences that suit each family of models.
 SENTENCES = {
@@ -20,6 +25,20 @@ SENTENCES = {
     "encoder": (TIRED, WIDE, "I love deep learning"),
     "decoder": ("We walked to the river", TIRED, "go go go go", "I love deep learning"),
     "encoder-decoder": (TIRED, "I love deep learning"),
+}
+DIGITS = ("3 1 4 5 9 2 6 8", "7 7 0 2", "1 2 3 4 5 6 7 8 9 0")
+_GAPS = (
+    "我想喝一[MASK]咖啡。",
+    "She [MASK] a new car yesterday.",
+    "今天天气很[MASK]，我们去[MASK]园吧。",
+    "我爱自然语言处理",
+)
+BY_TASK = {
+    "translate": SENTENCES["translator"],
+    "masked": _GAPS,
+    "spans": ("我想[MASK]咖啡。", "Thank you [MASK] me to your party.", *_GAPS[1:]),
+    "next": ("我今天早上喝了一杯", "I don't know what you are talking", "我爱自然语言处理"),
+    "symbols": DIGITS,
 }
 
 
@@ -41,14 +60,23 @@ OFFERS = {
 FIRST_VIEW = {"model": "translator", "text": "我喜欢猫。", "kind": "cross", "layer": "2", "head": "4"}
 
 
-def sentences_for(name: str, family: str | None) -> tuple[str, ...]:
-    own = OFFERS[name].sentences if name in OFFERS else ()
-    return (*own, *SENTENCES[family or "decoder"])
+def own_sentences(name: str) -> tuple[str, ...]:
+    """Those that suit a model that is known by its name, or by the task that it was saved with."""
+    if name in OFFERS:
+        return OFFERS[name].sentences or SENTENCES["decoder"]
+    return BY_TASK.get(task_of(name) or "", ())
 
 
-def first_view(name: str | None) -> dict[str, str]:
+def sentences_for(name: str, model: "Model | None") -> list[str]:
+    own = own_sentences(name)
+    return list(dict.fromkeys([*own, *(() if own is DIGITS else SENTENCES[model.family if model else "decoder"])]))
+
+
+def first_view(name: str) -> dict[str, str]:
     """What a link leaves out."""
-    return {"model": name, "text": sentences_for(name, None)[0]} if name in OFFERS else FIRST_VIEW
+    if name == FIRST_VIEW["model"]:
+        return FIRST_VIEW
+    return {"model": name, "text": (own_sentences(name) or (FIRST_VIEW["text"],))[0]}
 
 
 def partner(text: str) -> str:
@@ -58,4 +86,7 @@ def partner(text: str) -> str:
 
 
 def is_preset(text: str) -> bool:
-    return any(text in texts for texts in (*SENTENCES.values(), *(offer.sentences for offer in OFFERS.values())))
+    return any(
+        text in texts
+        for texts in (*SENTENCES.values(), *BY_TASK.values(), *(offer.sentences for offer in OFFERS.values()))
+    )

@@ -3,17 +3,20 @@
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import psutil
 from cachetools import LRUCache, cached
-from cachetools.keys import hashkey
 
 from .. import InputError, Trace, WhatIf, load, sweep
 from ..running.model import Model
 from ..running.sweep import Sweep
+from . import access, lanes
 
 SMALL = 100_000_000  # bytes of weights
+SHORT = 250  # bytes of text: about 80 Chinese characters, or 50 English words
+VISITORS_SWEEP = 64  # tokens
 _MEMORY = psutil.virtual_memory().total
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,30 +33,39 @@ def _weight_bytes(model: Model) -> int:
 
 
 @_bounded(_MEMORY // 4, _weight_bytes)
-def model_named(name: str) -> Model:
+def opened(name: str) -> Model:
+    """Pages call `model_named`, which first asks whether this visitor may."""
     # Even looking at a network share signs in to it on Windows, and the name may come from a link.
     if name.replace("\\", "/").startswith(("//", "/??/")):
         raise InputError("network_path")
     return load(name, download=False)
 
 
-@_bounded(min(_MEMORY // 8, 1_500_000_000), lambda trace: trace.nbytes + 100_000)
+@_bounded(min(_MEMORY // 8, 1_500_000_000), lambda trace: max(trace.nbytes, 8_000_000))
+def traced(name: str, text: str, **options: Any) -> Trace:
+    """An entry counts as at least 8 MB, or a class's short sentences would fill the whole limit."""
+    model = opened(name)
+    size = len((text + options.get("target", "")).encode(errors="replace")) + 3 * options.get("generate", 0)
+    size *= 2 if "what_if" in options else 1
+    small = _is_small(model)
+    lane = lanes.QUICK if size <= SHORT and small else lanes.SLOW
+    return lane.run(partial(model.trace, text, **options), all_cores=not small)
+
+
+def _is_small(model: Model) -> bool:
+    return _weight_bytes(model) < SMALL
+
+
+def model_named(name: str) -> Model:
+    return opened(access.permitted(name))
+
+
 def trace_of(name: str, text: str, **options: Any) -> Trace:
-    return _ready(name).trace(text, **options)
+    return traced(access.permitted(name), text, **options)
 
 
-@cached(LRUCache(256), key=lambda name, text, progress, **options: hashkey(name, text, **options), lock=threading.Lock())
-def _sweep_of(name: str, text: str, progress: Callable[[int, int], object], **options: Any) -> Sweep:
-    return sweep(_ready(name), text, progress=progress, **options)
-
-
-def _ready(name: str) -> Model:
-    import torch
-
-    model = model_named(name)
-    # With the browser busy on another core, a small model is several times slower on two threads than on one.
-    torch.set_num_threads(1 if _weight_bytes(model) < SMALL else psutil.cpu_count(logical=False) or 1)
-    return model
+_sweeps: LRUCache[Hashable, Sweep] = LRUCache(256)
+_sweeps_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,18 @@ class Run:
 
     def repeats(self) -> Trace | None:
         """The plain model's run on repeated words says nothing about an altered one."""
-        return None if self.what_if else _ready(self.name).repeats
+        return None if self.what_if else self.model.repeats
 
-    def sweep(self, progress: Callable[[int, int], object]) -> Sweep:
-        return _sweep_of(self.name, self.text, progress, **self.options)
+    def sweep(self, show_progress: Callable[[int, int], object]) -> Sweep:
+        model, key = self.model, (access.permitted(self.name), self.text, *self.options.items())
+        longest = max(len(stream.tokens) for stream in trace_of(self.name, self.text, **self.options).streams.values())
+        if longest > VISITORS_SWEEP and not access.is_owner():
+            raise InputError("sweep_too_long", count=longest, limit=VISITORS_SWEEP)
+        with _sweeps_lock:
+            found = _sweeps.get(key)
+        if not found:
+            work = lambda progress: sweep(model, self.text, progress=progress, **self.options)  # noqa: E731
+            found = lanes.SWEEPS.follow(work, show_progress, all_cores=not _is_small(model))
+            with _sweeps_lock:
+                _sweeps[key] = found
+        return found

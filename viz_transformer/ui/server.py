@@ -6,28 +6,33 @@ import os
 import sys
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
 
 import plotly
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from ..paths import HOME
 from ..viewer.assets import PLOTLY, STATIC
+from . import access, sharing
 
 SCRIPT = Path(__file__).parent / "script.py"
 
 
-def serve(port: int | None) -> None:
-    """Run `streamlit run app.py`, which takes its settings from the folder beside that file."""
+def serve(launcher: Path, settings: Mapping[str, str]) -> None:
+    """Run `streamlit run app.py`, which takes its other settings from the folder beside that file."""
     from streamlit.web import cli
 
-    cli.main(["run", str(HOME / "app.py"), *(["--server.port", str(port)] if port else [])], prog_name="streamlit")
+    cli.main(["run", str(launcher), *(f"--{name}={value}" for name, value in settings.items())], prog_name="streamlit")
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(access.Doorkeeper)]
 
 
 @cache
@@ -59,10 +64,13 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 def _warm_up() -> None:
     """Load the model while the browser loads the page."""
+    if sharing.is_shared():
+        sharing.announce()
     if sys.stdout.isatty() and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
-        webbrowser.open(f"http://127.0.0.1:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}")
-    from .presets import FIRST_VIEW
-    from .runs import trace_of
+        webbrowser.open(sharing.url_at("127.0.0.1"))
+    from .presets import first_view
+    from .runs import traced
 
-    trace_of(FIRST_VIEW["model"], FIRST_VIEW["text"])
+    name = access.first_model()
+    traced(access.offered()[name], first_view(name)["text"])
     gc.freeze()  # torch's objects live for ever, so the collector need not walk them again

@@ -89,7 +89,9 @@ def _blocking(what_if: WhatIf, trace: Trace) -> None:
             st.selectbox(words("tables.kind"), **link.labelled("kind", view.kind, kinds))
         for name, at, labels in (("query", query, head.queries.row_labels), ("key", key, head.key_tokens)):
             pin = lambda new, name=name: link.change(**{"query": query, "key": key, name: new})  # noqa: E731
-            st.selectbox(words(f"viewer.{name}_axis"), **link.labelled(name, at, dict(enumerate(numbered(labels))), pin))
+            st.selectbox(
+                words(f"viewer.{name}_axis"), **link.labelled(name, at, dict(enumerate(numbered(labels))), pin)
+            )
         for name, (layer, number) in {"everywhere": (None, None), "in_head": (view.layer, view.head)}.items():
             blocked = [*what_if.blocked, (view.kind, layer, number, query, key)]
             label = words(f"what_if.block_{name}", layer=view.layer, head=view.head)
@@ -100,7 +102,9 @@ def _blocking(what_if: WhatIf, trace: Trace) -> None:
 def _toggled(what_if: WhatIf, changes: Mapping[str, str | None]) -> None:
     """The board sends, for each kind that was clicked, all of its cells that are now off."""
     heads = [head for head in what_if.heads_off if head[0] not in changes]
-    heads += [(kind, *map(int, cell.split(","))) for kind, cells in changes.items() for cell in json.loads(cells or "{}")]  # type: ignore[misc]
+    heads += [
+        (kind, *map(int, cell.split(","))) for kind, cells in changes.items() for cell in json.loads(cells or "{}")
+    ]  # type: ignore[misc]
     _set(heads_off=heads)
 
 
@@ -114,11 +118,18 @@ def _sweep(run: Run) -> Sweep | None:
     with place.container(horizontal=True, vertical_alignment="center"):
         st.button(words("what_if.cancel"), key="cancel", on_click=link.change, kwargs={"sweep": None})
         bar = st.progress(0.0, words("what_if.waiting"))
+
+    def show_progress(done: int, total: int) -> None:
+        bar.progress(
+            done / (total or 1), words("what_if.progress" if total else "what_if.waiting", done=done, total=total)
+        )
+
     try:
-        sweep = run.sweep(lambda done, total: bar.progress(done / total, words("what_if.progress", done=done, total=total)))
+        sweep = run.sweep(show_progress)
     except InputError as error:
         link.update(sweep=None)
-        place.html(markup.message(error.message(link.values()["lang"]), role="alert"))
+        with place:
+            link.show_error(error)
         return None
     output = sweep.output if len(sweep.output) < 40 else sweep.output[:40] + "…"
     place.html(markup.note(words("what_if.swept", output=output, chance=outcome.percent(sweep.probability))))

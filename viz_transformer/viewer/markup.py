@@ -1,5 +1,6 @@
 """Text as HTML. Streamlit's own captions and alerts read Markdown, which would alter a user's text."""
 
+from functools import lru_cache
 from html import escape
 
 
@@ -19,3 +20,14 @@ def note(text: str) -> str:
 
 def heading(text: str) -> str:
     return tag("h3", text, class_="vt-heading")
+
+
+@lru_cache(maxsize=64)
+def code(python: str) -> str:
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import PythonLexer
+
+    return str(highlight(python, PythonLexer(), HtmlFormatter(cssclass="vt-code"))).replace(
+        "<pre>", '<pre tabindex="0">'
+    )

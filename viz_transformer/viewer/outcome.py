@@ -44,7 +44,10 @@ def _compared(before: Trace, after: Trace, language: str) -> tuple[str, tuple[Ca
             if not rows:
                 return "", ((), ())
             # The same output: where its probability moved most or, with no what-if, where it is least sure.
-            at = max(range(len(rows)), key=lambda i: (abs(rows[i][0].probability - rows[i][1].probability), -rows[i][0].probability))
+            at = max(
+                range(len(rows)),
+                key=lambda i: (abs(rows[i][0].probability - rows[i][1].probability), -rows[i][0].probability),
+            )
         read = " ".join(before.streams["decoder"].labels[1 : at + 1][-CONTEXT:])
         question = say(language, "what_if.after_tokens", tokens=read) if read else say(language, "what_if.first_token")
         return question, (rows[at][0].candidates, rows[at][1].candidates)
@@ -60,4 +63,5 @@ def _compared(before: Trace, after: Trace, language: str) -> tuple[str, tuple[Ca
 
 def _bar(candidate: tuple[Token, float]) -> str:
     token, chance = candidate
-    return f'<div class="vt-chance" style="--chance: {chance:.1%}">{tag("b", token.label)}{tag("span", f"{100 * chance:.1f} %")}</div>'
+    inside = tag("b", token.label) + tag("span", f"{100 * chance:.1f} %")
+    return f'<div class="vt-chance" style="--chance: {chance:.1%}">{inside}</div>'

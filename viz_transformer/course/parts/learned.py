@@ -10,7 +10,13 @@ from ..bench import Bench
 from ..questions import among, change
 from ..scene import Scene, plot, source
 
-TABLES = ("google-bert/bert-base-uncased", "google-bert/bert-base-chinese", "openai-community/gpt2")
+TABLES = (
+    "tiny-bert",
+    "tiny-gpt",
+    "google-bert/bert-base-uncased",
+    "google-bert/bert-base-chinese",
+    "openai-community/gpt2",
+)
 T5 = "google-t5/t5-small"
 
 
@@ -33,23 +39,26 @@ def _buckets(bench: Bench) -> Scene:
     buckets = distance_buckets(length).numpy()
     key, query = bench.say("viewer.key_axis"), bench.say("viewer.query_axis")
     row = [plot(heat(buckets, key, query, "%{z}", signed=False), bench.say("bucket_map"))]
-    finding = bench.say("without_t5")
-    real = bench.switch("real")
-    if real and (layer := _first_layer(bench, T5, length)):
+    name, finding = T5 if bench.switch("real") else "tiny-t5", ""
+    if layer := _first_layer(bench, name, length):
         middle = length // 2
         curves = {
             bench.say("figure.head_n", n=h.head): h.bias[middle, :length] for h in layer[:3] if h.bias is not None
         }
-        row.append(plot(lines(np.arange(length) - middle, curves, bench.say("offset"), ""), bench.say("bias")))
-        finding = ""
-    elif real:
+        row.append(
+            plot(
+                lines(np.arange(length) - middle, curves, bench.say("offset"), ""),
+                bench.say("bias", name=name.rpartition("/")[2]),
+            )
+        )
+    else:
         finding = bench.say("errors.not_downloaded", name=T5)
     question = change(bench, int(buckets[-1, 0]), int(buckets[-1, 1]), far=length - 1, near=length - 2)
     return Scene([row], question, source(distance_buckets), finding)
 
 
 def _table(bench: Bench) -> Scene:
-    name = bench.pick("model", {name: name.partition("/")[2] for name in TABLES})
+    name = bench.pick("model", {name: name.rpartition("/")[2] for name in TABLES})
     layer = _first_layer(bench, name, 64)
     if layer is None or (table := layer[0].queries.positions) is None:
         raise InputError("not_downloaded", name=name)

@@ -17,7 +17,7 @@ export class Arithmetic {
   heading = el("div", { class: "vt-about" });
   controls = el("div", { class: "vt-controls" });
   prediction = el("p", { class: "vt-prediction" });
-  list = el("ol", { class: "vt-steps" });
+  list = el("ol", { class: "vt-steps", tabindex: 0 });
   node = el("div", { class: "vt-arithmetic" }, el("header", {}, this.heading, this.controls), this.prediction, this.list);
   opened = new Set(); // the sums that are unfolded
   dim = 0; // which number of the vectors is written out
@@ -71,13 +71,23 @@ export class Arithmetic {
     this.prediction.textContent = this.prediction.title = say(phrase, details);
   }
 
+  go(to) {
+    this.change({ step: to, stage: to ? this.steps[to - 1].stage : "weights" });
+    this.list.querySelector(".vt-now")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** One step on or back, if there is one. Before the first, all are shown. */
+  move(by) {
+    const to = (this.step || 0) + by;
+    const possible = to >= 0 && to <= this.steps.length;
+    if (possible) this.go(to || null);
+    return possible;
+  }
+
   /** Rebuilt only when they change, so that a button keeps the focus and can be pressed again. */
   drawControls(step) {
     const { words } = this;
-    const go = (to) => {
-      this.change({ step: to, stage: to ? this.steps[to - 1].stage : "weights" });
-      this.list.querySelector(".vt-now")?.scrollIntoView({ block: "nearest" });
-    };
+    const go = (to) => this.go(to);
     const shape = [this.steps.length, Boolean(step), words.next_step].join();
     this.step = step;
     if (shape !== this.shape) {

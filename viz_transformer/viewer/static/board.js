@@ -2,6 +2,7 @@
 
 import { button, el } from "./dom.js";
 import { Grid } from "./grid.js";
+import { saveable } from "./saving.js";
 import { Rows } from "./unpacking.js";
 
 const CLEAR = "rgba(0,0,0,0)";
@@ -17,7 +18,7 @@ const formOf = ({ type, name, rows, columns, texts, groups, large, text, tree, p
   [type, name, rows, columns, texts?.length, texts?.[0].length, groups, large, text, tree, panels?.map(formOf)];
 
 export class Board {
-  list = el("div", { class: "vt-rows" });
+  list = el("div", { class: "vt-rows", tabindex: 0 });
   line = el("p", { class: "vt-line", "aria-live": "polite" });
   node = el("div", { class: "vt-board", "data-testid": "board" }, this.list, this.line);
   parts = [];
@@ -25,7 +26,7 @@ export class Board {
 
   constructor(parent, Plotly) {
     this.Plotly = Plotly;
-    parent.append(this.node);
+    parent.append(saveable(this.node, () => this.node.dataset.part));
   }
 
   send(changes) {
@@ -44,7 +45,7 @@ export class Board {
       Object.assign(this, { form, parts: [], pointed: null });
       const grows = (row) => row.some(({ type }) => type === "figure" || type === "diagram");
       this.list.replaceChildren(...rows.map((row) => el("div", { class: grows(row) ? "vt-row vt-grows" : "vt-row" }, row.map((panel) => this.make(panel, spare)))));
-      for (const old of spare) this.Plotly.purge(old.plot);
+      spare.forEach(this.discard);
     }
     const panels = rows.flat().flatMap((panel) => panel.panels ?? [panel]).filter(({ type }) => type === "grid" || type === "figure");
     this.line.hidden = !panels.some((panel) => panel.why || panel.edit || panel.pressable);
@@ -57,12 +58,14 @@ export class Board {
     if (panel.type === "sign") return el("span", { class: "vt-sign" }, panel.text);
     if (panel.type === "column") return el("div", { class: "vt-column" }, panel.panels.map((inner) => this.make(inner, spare)));
     if (panel.type === "diagram") return el("div", { class: "vt-diagram" }, this.box(panel.tree, panel.key));
-    const part = panel.type === "grid" ? new Grid(panel, this) : (spare.shift() ?? { title: el("b"), plot: el("div") });
+    const part = panel.type === "grid" ? new Grid(panel, this) : (spare.shift() ?? { title: el("b"), note: el("small"), plot: el("div") });
     this.parts.push(part);
-    return part.node ?? el("figure", { class: "vt-chart" }, el("figcaption", {}, part.title), el("div", {}, part.plot));
+    if (part.node) return part.node;
+    return saveable(el("figure", { class: "vt-chart" }, el("figcaption", {}, part.title, part.note), el("div", {}, part.plot)), () => part.title.textContent);
   }
 
-  chart(part, { title, data, layout }) {
+  chart(part, { title, note = "", data, layout }) {
+    part.note.textContent = note;
     part.title.textContent = title;
     const { color, fontFamily: family } = getComputedStyle(this.node);
     const { clientWidth: width, clientHeight: height } = part.plot.parentNode;
@@ -72,7 +75,7 @@ export class Board {
     part.drawn = drawn;
     for (const axis of [layout.xaxis, layout.yaxis]) Object.assign(axis, { gridcolor: "rgba(128,128,144,0.2)", fixedrange: true });
     const look = { font: { color, family, size: 14 }, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR };
-    this.Plotly.react(part.plot, traces, { ...layout, ...look }, CONFIG);
+    part.drawing = this.Plotly.react(part.plot, traces, { ...layout, ...look }, CONFIG);
     if (part.size && part.size !== `${width},${height}`) this.Plotly.Plots.resize(part.plot);
     part.size = `${width},${height}`;
   }
@@ -100,8 +103,11 @@ export class Board {
     if (sources.length) grid.cells[row][column].setAttribute("data-lit", "pointed");
   }
 
+  /** Plotly throws if a chart is taken away while it is still being drawn. */
+  discard = ({ plot, drawing }) => drawing?.then(() => this.Plotly.purge(plot));
+
   destroy() {
-    for (const { plot } of this.parts) if (plot) this.Plotly.purge(plot);
+    this.parts.forEach(this.discard);
     this.node.remove();
   }
 }

@@ -1,13 +1,12 @@
 // Around the heatmap: the head's name, the choice of stage and of map above it, and the legend below.
 
-import { button, chooser, el, say } from "./dom.js";
+import { button, chooser, el, gradient, say } from "./dom.js";
 import { zooms } from "./heatmap.js";
 import { FAINTEST } from "./lines.js";
 import { written } from "./numbers.js";
 
 export function ramp({ zmin, zmax, colorscale }, digits) {
-  const stops = colorscale.map(([at, colour]) => `${colour} ${at * 100}%`);
-  return [written(zmin, digits), el("i", { class: "vt-ramp", style: `background: linear-gradient(90deg, ${stops})` }), written(zmax, digits)];
+  return [written(zmin, digits), Object.assign(gradient(colorscale), { className: "vt-ramp" }), written(zmax, digits)];
 }
 
 export class Caption {
@@ -63,7 +62,7 @@ export class Caption {
     const digits = head.hidesFirst(view) ? 3 : head.derived ? 2 : view.stage === "weights" ? 0 : 1;
     const [top, bottom, , right] = head.window(view);
     const hideFirst = button(words.hide_first, () => this.change({ zoom: [top, bottom, 1, right] }));
-    const hint = !head.typed && (zooms(head) ? words.zoom_hint : words.pointer_hint);
+    const hint = !head.typed && el("span", { class: "vt-hint" }, zooms(head) ? words.zoom_hint : words.pointer_hint);
     return [
       ramp(head.style(view), digits),
       z.values.includes(NaN) && [el("i", { class: "vt-hatch" }), words.masked_cell],

@@ -17,14 +17,19 @@ function hatching(context) {
 }
 
 /** Each number of `z` stands for `block` cells a side. Unless it is `whole`, it starts at the first cell in sight. */
-export function writeCells(canvas, { z, block, whole }, grid, stage, largest, { fontFamily, ink, page }) {
+export function writeCells(canvas, ...details) {
+  canvas.sharper = (scale) => write(document.createElement("canvas"), scale, ...details); // for a saved picture
+  write(canvas, devicePixelRatio, ...details);
+}
+
+function write(canvas, scale, { z, block, whole }, grid, stage, largest, { fontFamily, ink, page }) {
   const { top, left, width, height } = grid;
   const [rows, columns] = whole ? [grid.rows, grid.columns] : z.sizes;
   const [across, down] = [grid.across * block, grid.down * block];
   const valuesOf = (row) => (whole ? z.row(top + row).subarray(left, left + columns) : z.row(row));
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  Object.assign(canvas, { width: width * scale, height: height * scale });
   const context = canvas.getContext("2d");
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.scale(scale, scale);
 
   for (let row = 0; row < rows; row++) {
     const values = valuesOf(row);
@@ -36,14 +41,14 @@ export function writeCells(canvas, { z, block, whole }, grid, stage, largest, { 
   context.fillStyle = hatch ??= hatching(context);
   context.fill();
 
-  if (Math.min(across, down) < 9) return;
+  if (Math.min(across, down) < 9) return canvas;
   const gap = Math.min(across, down) > 24 ? 2 : 1;
   context.fillStyle = page;
   for (let i = 1; i < columns; i++) context.fillRect(Math.round(i * across - gap / 2), 0, gap, height);
   for (let i = 1; i < rows; i++) context.fillRect(0, Math.round(i * down - gap / 2), width, gap);
 
   const size = Math.min(across / (stage === "weights" ? 2.3 : 2.9), down * 0.6, Math.max(18, across / 4));
-  if (size < 10) return;
+  if (size < 10) return canvas;
   Object.assign(context, { font: `500 ${size}px ${fontFamily}`, textAlign: "center", textBaseline: "middle" });
   for (let row = 0; row < rows; row++) {
     valuesOf(row).forEach((value, column) => {
@@ -53,4 +58,5 @@ export function writeCells(canvas, { z, block, whole }, grid, stage, largest, { 
       context.fillText(written(value, largest >= 100 ? 0 : largest >= 10 ? 1 : 2), (column + 0.5) * across, (row + 0.5) * down + 1);
     });
   }
+  return canvas;
 }

@@ -7,6 +7,7 @@ import { Heatmap } from "./heatmap.js";
 import { ramp } from "./caption.js";
 import { isMasked, written } from "./numbers.js";
 import { Ranking } from "./ranking.js";
+import { saveable } from "./saving.js";
 import { tinted } from "./sentence.js";
 
 const STAGES = ["weights", "weights", "scores"];
@@ -24,8 +25,9 @@ export class Compare extends Component {
       const [title, pictures, legend] = [el("h2"), el("div", { class: "vt-pictures" }, heatmap.node), el("footer")];
       return { heatmap, title, pictures, legend, node: el("div", { class: "vt-heatmap" }, title, pictures, legend) };
     });
-    this.rows = el("div", { class: "vt-both" });
+    this.rows = el("div", { class: "vt-both", tabindex: 0 });
     this.node.append(el("div", { class: "vt-overview" }, this.title, this.ranking.node), ...this.panes.map(({ node }) => node), this.rows);
+    saveable(this.node, () => "comparison");
     this.watch(this.panes[0].pictures);
   }
 
@@ -90,11 +92,11 @@ export class Compare extends Component {
       const head = this.heads[side];
       if (query < 0 || head.picture) return [];
       const row = head.stages.weights.row(query);
-      const words = el("div", { class: "vt-words vt-tinted" }, tinted(head.keyLabels, row));
-      words.children[key]?.classList.add("vt-here");
+      const sentence = el("div", { class: "vt-words vt-tinted" }, tinted(head.keyLabels, row));
+      sentence.children[key]?.classList.add("vt-here");
       const keys = [key, this.against === null ? -1 : side ? this.aligned[1].get(this.against) : this.against].filter((at) => at >= 0);
       const numbers = keys.map((at) => el("span", {}, `${head.keyLabels[at]} `, el("b", {}, isMasked(row[at]) ? "–" : written(row[at]))));
-      return [el("div", { class: "vt-about" }, el("b", {}, "AB"[side]), el("b", { class: "vt-chip vt-q" }, head.rowLabels[query]), "→"), words, el("div", { class: "vt-numbers" }, numbers)];
+      return [el("div", { class: "vt-about" }, el("b", {}, "AB"[side]), el("b", { class: "vt-chip vt-q" }, head.rowLabels[query]), "→"), sentence, el("div", { class: "vt-numbers" }, numbers)];
     });
     this.rows.replaceChildren(...lines);
   }

@@ -23,6 +23,15 @@ export const chooser = (name, options, choose) =>
 /** Put details into a phrase's {gaps}. */
 export const say = (phrase, details) => phrase.replace(/\{(\w+)\}/g, (_, name) => details[name]);
 
+/** A colour scale, drawn across a canvas of 255 × 1 pixels. */
+export function gradient(colorscale) {
+  const context = el("canvas", { width: 255, height: 1 }).getContext("2d", { willReadFrequently: true });
+  context.fillStyle = context.createLinearGradient(0, 0, 255, 0);
+  for (const [at, colour] of colorscale) context.fillStyle.addColorStop(at, colour);
+  context.fillRect(0, 0, 255, 1);
+  return context.canvas;
+}
+
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** The width in pixels of the widest text. */

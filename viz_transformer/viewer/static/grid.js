@@ -8,18 +8,18 @@ export class Grid {
   /** `board.point(grid, row, column)` follows the pointer, and `board.send(changes)` changes the link. */
   constructor(panel, board) {
     this.board = board;
-    const { name, texts, rows, columns, edit, toggle, groups, look, large } = panel;
+    const { name, texts, rows, columns, edit, toggle, groups, look, large, dense, wide } = panel;
     this.cells = texts.map((row, r) => row.map((_, c) => this.cell(panel, r, c)));
-    const heading = columns.length > 0 && el("tr", {}, rows.length > 0 && el("td"), columns.map((text) => el("th", { scope: "col", title: text }, text)));
+    const heading = columns.length > 0 && el("tr", {}, rows.length > 0 && el("td"), columns.map((text) => el("th", { scope: "col", title: text, class: dense && text.length > 1 ? "vt-upright" : undefined }, text)));
     const body = this.cells.map((cells, r) => {
       const boxes = cells.map((cell, c) => el("td", { class: groups && c && c % groups === 0 ? "vt-gap" : undefined }, cell));
       return el("tr", {}, rows.length > 0 && el("th", { scope: "row" }, rows[r]), boxes);
     });
     this.shape = el("small");
     this.message = el("p", { class: "vt-problem", role: "alert", hidden: "" });
-    const kind = ["vt-grid", `vt-look-${look}`, (edit || toggle) && "vt-editable", large && "vt-large"].filter(Boolean).join(" ");
+    const kind = ["vt-grid", `vt-look-${look}`, (edit || toggle) && "vt-editable", large && "vt-large", dense && "vt-dense", wide && "vt-wide"].filter(Boolean).join(" ");
     const caption = el("figcaption", {}, el("b", {}, name), this.shape);
-    this.node = el("figure", { class: kind, "data-grid": name }, caption, el("table", {}, heading, body), this.message);
+    this.node = el("figure", { class: kind, "data-grid": name, style: `--side: calc(var(--room, 12em) / ${Math.max(texts.length, texts[0].length, 9)})` }, caption, el("table", {}, heading, body), this.message);
   }
 
   cell({ name, edit, toggle }, r, c) {

@@ -4,14 +4,17 @@ import { writeCells } from "./cells.js";
 import { el, widest } from "./dom.js";
 import { formOf } from "./head.js";
 import { Labels } from "./labels.js";
+import { written } from "./numbers.js";
 
 const ZOOM_FROM = 20; // tokens on a side
 const SMALLEST = 0.72; // of the usual type, for a label
 const CLICK_SLACK = 5; // pixels that a click may move before it is a drag
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const CONFIG = { displayModeBar: false, typesetMath: false, showTips: false, doubleClick: false };
+const HAS_MOUSE = matchMedia("(any-hover: hover)").matches; // a finger drags to scroll the page, and pinches to zoom
 const CLEAR = "rgba(0,0,0,0)";
 
-export const zooms = (head) => !head.fixed && Math.max(head.queries.length, head.keys.length) >= ZOOM_FROM;
+export const zooms = (head) => !head.fixed && HAS_MOUSE && Math.max(head.queries.length, head.keys.length) >= ZOOM_FROM;
 
 export class Heatmap {
   plot = el("div", { class: "vt-plot" });
@@ -20,13 +23,26 @@ export class Heatmap {
   queries = new Labels("queries", "top");
   keys = new Labels("keys", "left");
   area = el("div", { class: "vt-area" }, this.cells, this.marks);
-  box = el("div", { class: "vt-box" }, this.plot, this.area, this.keys.node, this.queries.node);
+  spoken = el("span", { class: "vt-spoken vt-hint", "aria-live": "polite" });
+  box = el("div", { class: "vt-box", tabindex: 0, role: "application" }, this.plot, this.area, this.keys.node, this.queries.node, this.spoken);
   node = el("div", { class: "vt-canvas" }, this.box);
 
   constructor(Plotly, { preview, change }) {
     Object.assign(this, { Plotly, change });
     this.box.onpointermove = (event) => preview(this.cellAt(event));
-    this.box.onpointerleave = () => preview(null);
+    this.box.onpointerleave = this.box.onblur = () => preview(null);
+    this.box.onkeydown = (event) => {
+      const move = MOVES[event.key];
+      if (!move && event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      if (!move) return change(this.cell);
+      const { top, left, rows, columns } = this.grid;
+      const within = (at, first, count) => Math.min(first + count - 1, Math.max(first, at));
+      const { query, key } = (this.cell = { query: within(this.cell.query + move[0], top, rows), key: within(this.cell.key + move[1], left, columns) });
+      preview(this.cell);
+      const numbers = this.head.stage(this.stage);
+      this.spoken.textContent = `${this.head.rowLabels[query]}, ${this.head.keyLabels[key]}: ${numbers?.has(query) ? written(numbers.row(query)[key]) : ""}`;
+    };
     this.box.addEventListener("pointerdown", (down) => {
       // While a button is held, Plotly covers the page, so the release does not come to this node.
       const release = (up) => {
@@ -41,7 +57,8 @@ export class Heatmap {
   draw(head, view, words, room) {
     const [top, bottom, left, right] = head.window(view);
     const shape = [head.run, head.kind, head.queries.length, head.keys.length, view.zoom, formOf(head), words.key_axis, ...Object.values(room)].join();
-    this.head = head;
+    Object.assign(this, { head, stage: view.stage });
+    this.box.ariaLabel = words.heatmap_keys;
     if (shape !== this.shape) this.arrange({ top, left, rows: bottom - top + 1, columns: right - left + 1 }, words, room);
     this.shape = shape;
 
@@ -59,6 +76,7 @@ export class Heatmap {
       paper_bgcolor: CLEAR,
       plot_bgcolor: CLEAR,
       hovermode: false,
+      dragmode: zooms(head) && "zoom",
     };
     this.Plotly.react(this.plot, [{ ...head.style(view), ...numbers }], layout, CONFIG);
     this.listen();
@@ -113,6 +131,7 @@ export class Heatmap {
 
   /** Outline the cell that the arithmetic is about, with its row and column, and the pinned one. */
   mark(cell, pinned) {
+    this.cell = cell;
     const { top, left, across, down } = this.grid;
     const x = ({ key }) => `left: ${(key - left) * across}px; width: ${Math.max(across, 1.5)}px;`;
     const y = ({ query }) => `top: ${(query - top) * down}px; height: ${Math.max(down, 1.5)}px;`;

@@ -1,6 +1,6 @@
 // A thumbnail of every head: one block for each kind of attention and one row for each layer, or a ranked list.
 
-import { button, chooser, el, say } from "./dom.js";
+import { button, chooser, el, gradient, say } from "./dom.js";
 import { placeOf } from "./head.js";
 import { Ranking } from "./ranking.js";
 
@@ -13,14 +13,9 @@ const SIGNS = { previous: "←", next: "→", self: "=", first: "1", punctuation
 
 /** The RGBA of each level, read off the heatmap's own colour scale. */
 function palette(colorscale) {
-  const context = el("canvas", { width: 256, height: 1 }).getContext("2d", { willReadFrequently: true });
-  const gradient = context.createLinearGradient(0, 0, MASKED, 0);
-  for (const [at, colour] of colorscale) gradient.addColorStop(at, colour);
-  context.fillStyle = gradient;
-  context.fillRect(0, 0, MASKED, 1);
-  context.fillStyle = "rgba(128, 128, 136, 0.3)";
-  context.fillRect(MASKED, 0, 1, 1);
-  return new Uint32Array(context.getImageData(0, 0, 256, 1).data.buffer);
+  const { data } = gradient(colorscale).getContext("2d").getImageData(0, 0, MASKED + 1, 1);
+  data.set([128, 128, 136, 77], 4 * MASKED);
+  return new Uint32Array(data.buffer);
 }
 
 export class Overview {

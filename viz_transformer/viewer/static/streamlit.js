@@ -3,6 +3,7 @@
 import { Board } from "./board.js";
 import { Compare } from "./compare.js";
 import { el, loadPlotly, loaded } from "./dom.js";
+import { Presenter } from "./presenter.js";
 import { unpack } from "./unpacking.js";
 import { Viewer } from "./viewer.js";
 
@@ -25,4 +26,5 @@ const component = (Kind) => ({ data, parentElement, setTriggerValue }) => {
 
 export const viewer = component(Viewer);
 export const compare = component(Compare);
+export const presenter = component(Presenter);
 export const board = component(Board);

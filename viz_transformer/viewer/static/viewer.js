@@ -8,6 +8,7 @@ import { Head, formOf, placeOf } from "./head.js";
 import { Heatmap } from "./heatmap.js";
 import { Lines } from "./lines.js";
 import { Overview } from "./overview.js";
+import { saveable } from "./saving.js";
 import { Sentence } from "./sentence.js";
 
 const sameCell = (a, b) => a?.query === b?.query && a?.key === b?.key;
@@ -35,7 +36,13 @@ export class Viewer extends Component {
     this.middle = el("div", { class: "vt-heatmap" }, this.caption.header, this.pictures, this.caption.footer);
     this.node.append(this.overview.node, this.middle, this.arithmetic.node);
     this.watch(this.pictures);
+    const name = (part) => () => `${part ?? placeOf(this.view).replaceAll("/", "-")}${this.altered ? "-what-if" : ""}`;
+    saveable(this.middle, name());
+    saveable(this.overview.node, name("heads"));
+    document.addEventListener("vt-step", this.stepped);
   }
+
+  stepped = (event) => this.arithmetic.move(event.detail) && event.preventDefault();
 
   show({ overview, head, ahead = [], view, words, colours, language, receipt, orders, maps = [], scores, altered }) {
     const sameRun = overview.id === this.overview.id;
@@ -109,6 +116,7 @@ export class Viewer extends Component {
 
   destroy() {
     clearTimeout(this.overview.resting);
+    document.removeEventListener("vt-step", this.stepped);
     this.heatmap.destroy();
     super.destroy();
   }

@@ -1,0 +1,1 @@
+"""Printable exercises in attention by hand: `exercise` draws the numbers, and `sheet` lays them out on A4."""
