@@ -11,7 +11,7 @@ from .tables import matrices, table, to_csv
 from .trace import Trace
 from .what_if import WhatIf
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Head",
     "InputError",

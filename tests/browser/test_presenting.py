@@ -13,7 +13,7 @@ from viz_transformer.course import PARTS
 from viz_transformer.worksheet.exercise import exercises
 from viz_transformer.worksheet.sheet import document
 
-from .harness import cell_centre
+from .harness import ROOT, cell_centre
 from .helpers import field, link_of
 
 VIEWER, BOARD = "[data-testid=arithmetic]", "[data-part]"
@@ -29,9 +29,19 @@ VIEWS = [
 ]
 
 
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_each_link_of_the_teachers_plan_opens(app, new_page, lang):
+    page, links = new_page(app), re.findall(r"\(http://127.0.0.1:8501(\S+)\)", (ROOT / "docs/teaching.md").read_text("utf-8"))
+    assert len(links) == 12
+    for link in links:
+        page.goto(f"{app}{link}{'&' if '?' in link else '?'}lang={lang}&present=1")
+        expect(page.locator(f"{VIEWER}, {BOARD}, .vt-lead, .vt-sheet").first).to_be_visible()
+        expect(page.locator(".vt-message[role=alert], [data-testid=stException]")).to_have_count(0)
+
+
 def test_a_clicker_steps_through_the_arithmetic_and_escape_leaves(visit):
     page = visit()
-    page.get_by_role("button", name="More").click()
+    page.get_by_role("button", name="More", exact=True).click()
     page.get_by_role("menuitem", name="Present").click()
     expect(field(page)).to_be_hidden()
     for key, step in [("PageDown", "1"), ("ArrowRight", "2"), ("ArrowRight", "3"), ("PageUp", "2")]:
@@ -47,6 +57,7 @@ def test_the_arrow_keys_walk_the_whole_course(visit, lang):
     page = visit(BOARD, path="course", present=1, lang=lang)
     for part in PARTS[1:]:
         for _ in range(12):  # some parts have steps of their own first
+            expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
             before = page.url
             page.keyboard.press("ArrowRight")
             page.wait_for_url(lambda url, before=before: url != before)

@@ -57,7 +57,7 @@ def test_share_shows_its_address_and_offers_only_the_teachers_models(new_page, t
 
         teacher = new_page(url)
         teacher.goto(f"{url}/?model=translator")
-        teacher.get_by_role("button", name="More").click()
+        teacher.get_by_role("button", name="More", exact=True).click()
         teacher.get_by_role("menuitem", name="Invite the class").click()
         expect(teacher.get_by_role("dialog")).to_contain_text("network")
         for address in teacher.locator(".vt-invite p").all_text_contents()[:1]:  # this machine's own

@@ -13,7 +13,7 @@ from ..lab.plan import MISTAKES, RIGHT, SIZES, TASKS, LabRun, Plan
 from ..paths import data_folder
 from ..saved import save_as
 from ..viewer import markup
-from . import access, board, controls, link, own_text
+from . import access, board, controls, link, own_text, presenting
 from .link import words
 
 BEAT = 0.6  # seconds between looks at a run that is going
@@ -34,6 +34,7 @@ def page() -> None:
         going = jobs.state(run) in ("waiting", "running")
         with main:
             st.fragment(_watch, run_every=BEAT if going else None)(run, going)
+    presenting.show()
     link.publish()
 
 

@@ -8,7 +8,7 @@ from .. import InputError
 from ..viewer import markup
 from ..worksheet import sheet
 from ..worksheet.exercise import MOST_STUDENTS, exercises, sentence_for
-from . import controls, link
+from . import controls, link, presenting
 from .bench import PageBench
 from .link import words
 
@@ -49,4 +49,5 @@ def page() -> None:
             st.html(markup.note(words("worksheet.printing")))
             preview = sheet.pages(first, bench.language, key=key, seed=seed)
             main.html(f'<style>{sheet.STYLE}</style><div class="vt-preview" tabindex="0">{preview}</div>')
+    presenting.show()
     link.publish()

@@ -22,7 +22,7 @@ def as_html(before: Trace, after: Trace, language: str) -> str:
     question, sides = _compared(before, after, language)
     parts = []
     for name, trace, candidates in zip(("before", "after"), (before, after), sides, strict=True):
-        said = tag("p", trace.output_text, class_="vt-said") if trace.output_text else ""
+        said = tag("p", trace.output_text, class_="vt-said", tabindex="0") if trace.output_text else ""
         body = said + (note(question) + "".join(map(_bar, candidates)) if candidates else "")
         if name == "after" and not after.what_if:
             body = note(words("what_if.nothing_yet"))

@@ -75,7 +75,7 @@ export class Compare extends Component {
   }
 
   draw() {
-    if (!this.heads) return;
+    if (!this.heads || !this.panes[0].pictures.clientWidth) return;
     this.panes.forEach(({ heatmap, pictures }, side) => {
       heatmap.draw(this.heads[side], { stage: STAGES[side], zoom: null }, this.words, this.room(pictures));
     });
@@ -83,7 +83,7 @@ export class Compare extends Component {
   }
 
   mark() {
-    this.panes.forEach(({ heatmap }, side) => heatmap.mark(side === 1 ? this.inSecond(this.cell) : this.cell, null));
+    this.panes.forEach(({ heatmap }, side) => heatmap.grid && heatmap.mark(side === 1 ? this.inSecond(this.cell) : this.cell, null));
   }
 
   /** The chosen row of each run, as a tinted sentence. */

@@ -44,7 +44,7 @@ export class Grid {
       cell.style.cssText = tints ? `--tint: var(--token-${tints[r][c] % 4})` : scaled ? `--heat: ${Math.abs(heat[r][c])}` : "";
       cell.className = [
         scaled && heat[r][c] < 0 && "vt-negative",
-        look === "weights" && heat[r][c] > 0.6 && "vt-dark",
+        look === "weights" && heat[r][c] > 0.87 && "vt-dark",
         ["−∞", "−1e9", ""].includes(texts[r][c]) && !panel.edit && "vt-hidden",
         (texts[r][c] === "NaN" || errors[`${r},${c}`]) && "vt-wrong",
         r === fresh && "vt-fresh",

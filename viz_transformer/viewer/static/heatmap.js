@@ -78,7 +78,7 @@ export class Heatmap {
       hovermode: false,
       dragmode: zooms(head) && "zoom",
     };
-    this.Plotly.react(this.plot, [{ ...head.style(view), ...numbers }], layout, CONFIG);
+    this.drawing = this.Plotly.react(this.plot, [{ ...head.style(view), ...numbers }], layout, CONFIG);
     this.listen();
     writeCells(this.cells, { z, block: dx, whole: !head.picture }, this.grid, head.fixed ? "weights" : view.stage, head.style(view).zmax, room);
   }
@@ -142,6 +142,6 @@ export class Heatmap {
   }
 
   destroy() {
-    this.Plotly.purge(this.plot);
+    this.drawing?.then(() => this.Plotly.purge(this.plot));
   }
 }

@@ -19,7 +19,7 @@ export class Labels {
     this.title.textContent = title;
     this.node.classList.toggle("vt-turned", !upright);
     this.node.style.setProperty("--size", `${size}px`);
-    this.stride = Math.ceil((size * 1.08) / cell);
+    this.stride = Math.ceil((size * 1.08) / Math.max(cell, 0.01));
     const labels = [];
     for (let i = first; i < first + count; i += this.stride) labels.push(el("span", { style: this.place(i) }, texts[i]));
     this.list.replaceChildren(...labels);

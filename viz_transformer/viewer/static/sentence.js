@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { isMasked, written } from "./numbers.js";
 
-const DARK_FROM = 0.55; // of the scale; past it, a word is written in white
+const DARK_FROM = 0.87; // of the scale; past it, a word is written in white
 
 /** A row of weights as words. `largest` gets the full colour. */
 export const tinted = (labels, weights, largest = 1) =>

@@ -18,10 +18,8 @@ const component = (Kind) => ({ data, parentElement, setTriggerValue }) => {
   instance.request = (request) => setTriggerValue("request", request);
   instance.fillFrom?.(parentElement.getBoundingClientRect().top + parentElement.closest("[data-testid=stMain]").scrollTop);
   instance.show(unpack(data));
-  return () => {
-    instance.destroy();
-    mounted.delete(parentElement);
-  };
+  // Streamlit also calls this when new data overtakes a drawing, and the component is then still on the page.
+  return () => setTimeout(() => !parentElement.isConnected && mounted.delete(parentElement) && instance.destroy());
 };
 
 export const viewer = component(Viewer);

@@ -42,7 +42,7 @@ export class Viewer extends Component {
     document.addEventListener("vt-step", this.stepped);
   }
 
-  stepped = (event) => this.arithmetic.move(event.detail) && event.preventDefault();
+  stepped = (event) => this.node.isConnected && this.arithmetic.move(event.detail) && event.preventDefault();
 
   show({ overview, head, ahead = [], view, words, colours, language, receipt, orders, maps = [], scores, altered }) {
     const sameRun = overview.id === this.overview.id;
