@@ -50,6 +50,18 @@ class RecipeSource:
         rows = self._run(lambda linear: _numbering(linear, rows=True))
         return rows.expand(*self.lead, *rows.shape[-2:])[..., 0, 0].flatten().long().tolist()
 
+    def line(self) -> list[Recipe]:
+        """The linear layers and the calls after them, each once and in running order."""
+        return list(dict.fromkeys(_main_line(self.recipe)))
+
+    def follow(self, labels: Leaf) -> Tensor | None:
+        """Where labels end up if they stand in for each linear layer's output, and are only moved."""
+        try:
+            moved = self._run(labels)
+        except (RuntimeError, IndexError, StopIteration, TypeError):  # a call that cannot be run again on its own
+            return None
+        return moved if moved.shape == self.recipe.shape else None
+
     def _origin(self, slot: int, final: Array) -> Origin | None:
         def ours(tensor: Tensor) -> Array:
             return frozen(tensor.expand(*self.lead, *tensor.shape[-2:])[np.unravel_index(slot, self.lead)].clone())

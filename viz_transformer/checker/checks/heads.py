@@ -1,0 +1,98 @@
+"""Does each token keep its own row when the heads are split and joined? Labels are sent down the same reshapes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...arithmetic import Array
+from ...capture.arrays import frozen
+from ...capture.origins import RecipeSource
+from ...capture.recipes import Call, Linear, Operand
+from ...capture.sites import Site
+from ..pictures import SHOWN, label, numbered, pair
+from ..report import Finding
+from ..sight import Sight
+from ..trial import Result, Trial, passed, places, unchecked
+
+_RESHAPES = ("view", "reshape", "unflatten", "flatten", "view_as", "reshape_as")
+
+
+def check(trial: Trial) -> Iterator[Result]:
+    results = {sight.examined.start: sight for sight in trial.run.sights}
+    for sight in trial.run.sights:
+        splits = [_split(sight, operand) for operand in (sight.q, sight.k, sight.v)]
+        wrong = [result for result in splits if isinstance(result, Finding)]
+        yield from wrong[:1] or splits
+        yield _join(sight, results)
+
+
+def _split(sight: Sight, operand: Operand) -> Result:
+    rows, projection = sight.rows_of(operand), sight.projection(operand)
+    if rows is None or projection is None:
+        return unchecked("split", "untraceable")
+    if rows.shape[1] < 2:
+        return unchecked("split", "too_short")
+    rows = rows[:, (rows >= 0).all((0, 2))]  # without what a cache put there
+    if not rows.size:
+        return unchecked("split", "untraceable")
+    firsts = rows[:, :, 0]
+    mixed = (rows != firsts[:, :, None]).any() or (np.diff(np.sort(firsts), axis=1) == 0).any()
+    lead = tuple(projection.shape[:-1])
+    if len(lead) == 2 and not mixed:  # a head must stay within one sentence
+        mixed = all((place != place[:, :1]).any() for place in np.unravel_index(firsts % np.prod(lead), lead))
+    if not mixed:
+        return passed("split")
+
+    length = firsts.shape[1]
+    tokens = firsts // lead[1] if len(lead) == 2 and lead[0] == length != lead[1] else firsts % length
+    heads = max(2, projection.shape[-1] // operand.tensor.size(-1)) if len(sight.lead) < 2 else sight.lead[-1]
+    found = tokens[: min(heads, 4), :SHOWN]
+    wanted = np.broadcast_to(np.arange(found.shape[1]), found.shape)
+    picture = pair(label("split"), found, wanted, numbered("head", len(found)), look="tokens")
+    details = {"tokens": _listed(found[0]), "wanted": _listed(wanted[0])}
+    source = sight.source(operand)
+    return Finding("split", places(source and _reshape(sight, source, last=False)), details, picture)
+
+
+def _join(sight: Sight, results: dict[Linear, Sight]) -> Result:
+    def labels(start: Linear) -> Tensor:
+        """Each number of an attention's result is labelled with its query. Anything else is -1."""
+        whole = torch.empty_strided(start.shape, start.x.stride()) if start in results else None
+        if whole is None:
+            return torch.full(start.shape, -1.0)
+        output = results[start].examined.attention.output  # a view of the result, as (…, query, dim)
+        whole.as_strided(output.shape, output.stride()).copy_(torch.arange(output.size(-2))[:, None])
+        return whole
+
+    if sight.queries < 2:
+        return unchecked("join", "too_short")
+    source = sight.examined.joined and RecipeSource(sight.examined.joined, ())
+    if not source or (moved := source.follow(labels)) is None or moved.min() < 0:
+        return unchecked("join", "untraceable")
+    rows = frozen(moved).reshape(-1, moved.size(-1)).astype(int)
+    d_v, width = sight.v.tensor.size(-1), rows.shape[1]
+    flattened = len(rows) % sight.queries != 0 or (moved.ndim == 2 and width >= sight.queries * d_v * 2 > 2 * len(rows))
+    channels_first = width <= sight.queries and (np.diff(rows, axis=1) == 1).all()
+    if (rows == rows[:, :1]).all() or channels_first:
+        return passed("join")
+    if flattened or width % d_v:
+        return unchecked("join", "untraceable")
+    found = rows[: min(sight.queries, SHOWN), :: d_v if (rows[:, :d_v] == rows[:, :1]).all() else 1][:, :4]
+    wanted = np.broadcast_to(np.arange(len(found))[:, None], found.shape)
+    picture = pair(
+        label("join"), found, wanted, numbered("token", len(found)), numbered("part", found.shape[1]), "tokens"
+    )
+    return Finding("join", places(_reshape(sight, source, last=True)), {"tokens": _listed(found[0])}, picture)
+
+
+def _reshape(sight: Sight, source: RecipeSource, *, last: bool) -> Site | None:
+    """The reshape that first cuts a token's vector, or the one that first glues it."""
+    calls = [step for step in source.line() if isinstance(step, Call) and step.name in _RESHAPES]
+    resizing = [call for call in calls if call.shape[-1] != next(call.recipes()).shape[-1]] or calls
+    return sight.sites.get(id(resizing[-1 if last else 0])) if resizing else sight.site
+
+
+def _listed(numbers: Array) -> str:
+    return ", ".join(map(str, numbers.tolist()))

@@ -1,0 +1,147 @@
+"""Build each class again with one size changed. If nothing that it builds changes, it ignores that size.
+
+An unused argument alone harms nothing. It is a fault when some size of the model also follows no argument.
+"""
+
+import dis
+import inspect
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from torch import Tensor, nn
+
+from ...capture.building import without_weights
+from ...capture.sites import Site, is_users
+from ..pictures import label, pair
+from ..report import Finding
+from ..trial import Result, Trial, passed, places, unchecked
+
+Form = dict[tuple[str, ...], Any]  # what a constructor built, by where it stands
+
+
+def check(trial: Trial) -> Iterator[Result]:
+    module = trial.subject.module if trial.subject else None
+    firsts: dict[type, nn.Module] = {}
+    for part in module.modules() if module is not None else ():
+        code = getattr(inspect.unwrap(type(part).__init__), "__code__", None)
+        if code and is_users(code.co_filename):
+            firsts.setdefault(type(part), part)
+    heads = {sight.lead[-1] for sight in trial.run.sights if len(sight.lead) > 1}
+    heads |= {s.slots // len(set(s.grouping[1].tolist())) for s in trial.run.sights if s.grouping}
+    tried, reported = 0, set[int]()
+    for cls, part in reversed(firsts.items()):  # inner classes first, since the outer only pass a size on
+        if (bound := _arguments(trial, part)) and (form := _built(cls, bound, {})):
+            sizes = {name: value for name, value in bound.arguments.items() if type(value) is int and value > 1}
+            tried += bool(sizes)
+            for name, fixed in _ignored(cls, bound, sizes, form, heads):
+                if sizes[name] not in reported:
+                    reported.add(sizes[name])
+                    yield _finding(cls, name, sizes[name], fixed)
+    yield passed("sizes", count=tried) if tried else unchecked("sizes", "no_arguments")
+
+
+def _arguments(trial: Trial, part: nn.Module) -> inspect.BoundArguments | None:
+    """As a script gave them. Otherwise as the module kept them, if it kept them all."""
+    signature = inspect.signature(type(part).__init__)
+    signature = signature.replace(parameters=list(signature.parameters.values())[1:])
+    kept = {name: vars(part)[name] for name in signature.parameters if name in vars(part)}
+    args, kwargs = trial.built.get(part, ((), kept))
+    try:
+        bound = signature.bind(*args, **kwargs)
+    except TypeError:
+        return None
+    shapes = [weight.shape for weight in part.parameters()]
+    if part not in trial.built:
+        with suppress(Exception), without_weights():
+            return bound if [w.shape for w in type(part)(**kept).parameters()] == shapes else None
+        return None
+    return bound
+
+
+def _built(cls: type, bound: inspect.BoundArguments, changes: Mapping[str, int]) -> Form | None:
+    changed = inspect.BoundArguments(bound.signature, bound.arguments | changes)  # type: ignore[arg-type]
+    with suppress(Exception), without_weights():  # the user's constructor may raise anything
+        return _form(cls(*changed.args, **changed.kwargs))
+    return None
+
+
+def _form(module: nn.Module, path: str = "") -> Form:
+    form: Form = {("parts", path): len(module._modules)}
+    read = _attributes_read(type(module))
+    for name, value in (vars(module) | module._parameters | module._buffers | module._modules).items():
+        if isinstance(value, nn.Module):
+            form |= _form(value, f"{path}.{name}")
+        elif isinstance(value, nn.Parameter) and not nn.parameter.is_lazy(value):
+            form |= {("weight", path, name, str(axis)): size for axis, size in enumerate(value.shape)}
+        elif isinstance(value, Tensor) and not nn.parameter.is_lazy(value):
+            form["table", path, name] = value.shape, value.flatten()[-4:].tolist()
+        elif not name.startswith("_") and (read is None or name in read):
+            form["number" if type(value) is int else "other", path, name] = _plain(value)
+    return form
+
+
+def _plain(value: object) -> object:
+    """Anything that cannot be compared counts as changed."""
+    if isinstance(value, list | tuple):
+        return [_form(item) if isinstance(item, nn.Module) else _plain(item) for item in value]
+    known = isinstance(value, int | float | str | None) or type(value).__module__ == "torch"
+    return value if known or (inspect.isroutine(value) and not getattr(value, "__closure__", None)) else object()
+
+
+def _attributes_read(cls: type) -> set[str] | None:
+    """A size that is only kept on `self` has had no effect. None for torch's own classes, which use all."""
+    codes = [
+        code
+        for base in cls.__mro__
+        for name, method in vars(base).items()
+        if name != "__init__" and (code := _code(method)) and is_users(code.co_filename)
+    ]
+    for code in codes:
+        codes += [constant for constant in code.co_consts if inspect.iscode(constant)]
+    if not codes or any(base.__module__.startswith("torch.") for base in cls.__mro__ if base is not nn.Module):
+        return None
+    return {step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "LOAD_ATTR"}
+
+
+def _code(method: Any) -> Any:
+    method = getattr(method, "fget", method)
+    return getattr(inspect.unwrap(method), "__code__", None) if callable(method) else None
+
+
+def _ignored(
+    cls: type, bound: inspect.BoundArguments, sizes: Mapping[str, int], form: Form, heads: set[int]
+) -> Iterator[tuple[str, list[int]]]:
+    """Each ignored argument, with the sizes that stand in the model whatever it is given."""
+    fixed, ignored = dict(form), []
+    for name, size in sizes.items():
+        # Half may be refused for a width, and double for a number of heads. A refusal is no neglect.
+        other = _built(cls, bound, {name: 2 * size}) or _built(cls, bound, {name: size // 2})
+        if other == form:
+            ignored.append(name)
+        fixed = {place: value for place, value in fixed.items() if other is None or other.get(place) == value}
+    standing = {
+        value
+        for (kind, path, *_), value in fixed.items()
+        if kind == "weight" or (kind == "number" and value in heads) or (kind == "parts" and _is_stack(form, path))
+    } - {0, 1}
+    used = {size for name, size in sizes.items() if name not in ignored}
+    for name in ignored:
+        if standing and sizes[name] not in standing - used and standing != {sizes[name]}:
+            yield name, sorted(standing)
+
+
+def _is_stack(form: Form, path: str) -> bool:
+    """Whether a part's own parts are numbered, and alike."""
+    inner = [{(kind, *rest) for kind, where, *rest in form if where == f"{path}.{i}"} for i in (0, 1)]
+    counts = [form.get(("parts", f"{path}.{i}")) for i in (0, 1)]
+    return bool(counts[0]) and counts[0] == counts[1] and inner[0] == inner[1]
+
+
+def _finding(cls: type, name: str, size: int, fixed: list[int]) -> Finding:
+    code = _code(cls.__init__)  # type: ignore[misc]
+    listed = ", ".join(map(str, fixed[:4]))
+    rows = [label("size_given", name=name), label("size_built")]
+    picture = pair(label("sizes"), [[str(size)], [listed]], [[str(size)], [str(size)]], rows, [label("size")])
+    details = {"name": name, "cls": cls.__name__, "size": size, "fixed": listed}
+    return Finding("size_ignored", places(Site(code.co_filename, code.co_firstlineno)), details, picture)
