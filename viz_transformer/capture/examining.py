@@ -1,6 +1,7 @@
 """A follower for the code checker. It also notes lines, failed masks, dropout, and the parameters in use."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,10 @@ from .sites import Site, here, stack
 
 _PRODUCTS = frozenset(("matmul", "mm", "bmm", "baddbmm", "addmm", "einsum"))
 _DRAWS = frozenset(("bernoulli", "rand", "rand_like", "randn", "randn_like", "randint", "multinomial", "normal"))
+_DATA = frozenset(("tensor", "as_tensor", "rand", "randn", "randint", "ones"))
+COINS = ("bernoulli", "rand", "rand_like")  # what a dropout that is written by hand draws
+COIN = 0  # the root of all that is made from those
+_MOST_CALLS = 200_000  # that a bystander keeps notes on
 _FUSED = "scaled_dot_product_attention"
 
 
@@ -110,6 +115,8 @@ class Examiner(Follower):
         made = args[0] if name == "setitem" else result
         if isinstance(made, Tensor):
             self._note(name, operands, args, made)
+            if carrier and name in ("view", "reshape", "flatten") and not self._flow(made):
+                self._regrouped(carrier[1], made)
             if len(self.examined) > found:
                 self._finish(self.examined[-1], operands, made)
             elif name in _PRODUCTS and (flow := self._flow(made)):
@@ -131,6 +138,11 @@ class Examiner(Follower):
     def _flow(self, tensor: Tensor) -> Flow | None:
         mark = self.marks.get(id(tensor))
         return mark.flow if mark else None
+
+    def _regrouped(self, flow: Flow, result: Tensor) -> None:
+        """Scores may be masked as one long list of rows."""
+        if not flow.order and result.ndim > 1 and result.size(-1) == flow.shape[-1]:
+            self.marks[id(result)].flow = flow.then(shape=result.shape)
 
     def _drawn(self, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Sequence[Any], dict[str, Any]]:
         if name in _DRAWS:
@@ -157,6 +169,10 @@ class Examiner(Follower):
             return
         if name.endswith("_like") or name.startswith("new_") or not result.is_floating_point():
             mark.flow = None  # it has the shape of the scores, but none of their numbers
+        if name in _DATA and result.numel() > 1 and not mark.roots:
+            mark.roots = frozenset([result.data_ptr()])  # an input that the code makes for itself
+        if name in COINS:
+            mark.roots |= {COIN}
         if learned and not mark.recipe and (name in _PRODUCTS or name.startswith("conv")):
             mark.recipe = _start(result.new_empty(0), mark.roots, result.shape)  # a projection in a layout of its own
         if isinstance(mark.recipe, Call) and mark.recipe.name == name:
@@ -168,9 +184,9 @@ class Examiner(Follower):
             self.lookups.append((mark.roots, here()))
         elif name == "add" and len(operands) == 2 and result.is_floating_point() and min(mark.roots, default=-1) > 0:
             self.sums.append((mark.roots, here()))
-        elif name in ("eq", "ne", "gt") and len(args) == 2 and not args[0].is_floating_point():
-            if (constant := number_in(args[1])) is not None and args[0].dtype != torch.bool:
-                self.comparisons.append((self.roots_of(args[0]), int(constant)))
+        elif name in ("eq", "ne", "gt") and len(args) == 2 and args[0].dtype in (torch.int64, torch.int32):
+            constant = number_in(args[1])
+            self.comparisons += [] if constant is None else [(self.roots_of(args[0]), int(constant))]
 
     def _masked_by(self, edit: Edit, operands: Sequence[Tensor]) -> None:
         if edit.cells is not None:
@@ -234,6 +250,16 @@ class Bystander(Examiner):
 
     def __init__(self) -> None:
         super().__init__(dropout=True)
+        self._calls = 0
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        self._calls += not self.paused
+        if self._calls < _MOST_CALLS:
+            with suppress(Exception):  # if the error is the script's own, it comes again below
+                return super().__torch_function__(func, types, args, kwargs)
+        return func(*args, **(kwargs or {}))
 
 
 def _start(tensor: Tensor, roots: Roots, shape: torch.Size | None = None) -> Start:

@@ -70,7 +70,13 @@ def watch_script(listener: Listener) -> Iterator[None]:
         patches.enter_context(patch.object(nn.Module, "__init_subclass__", classmethod(subclassed)))
         patches.enter_context(patch.object(nn.Module, "__call__", outermost(nn.Module.__call__)))
         patches.enter_context(patch.object(torch.autograd, "backward", stepping))
+        patches.enter_context(patch.object(torch, "compile", _uncompiled))
         yield
+
+
+def _uncompiled(model: Any = None, **_: Any) -> Any:
+    """Compiling takes minutes, and hides the calls."""
+    return _uncompiled if model is None else model
 
 
 class OnTheCpu(TorchFunctionMode):

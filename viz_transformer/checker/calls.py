@@ -36,6 +36,7 @@ class Checked:
     holds: set[type]  # the classes of its parts
     results: list[Result]
     passes: int
+    is_masked: bool  # it has a causal mask, or was given a mask that it lost
     is_inner: bool  # a part of a larger model, that is given vectors
 
 
@@ -44,7 +45,7 @@ class Calls:
 
     def __init__(self, expect: Expect, progress: Callable[[bool], None]) -> None:
         self.expect, self._progress = expect, progress
-        self.arguments: weakref.WeakKeyDictionary[nn.Module, Arguments] = weakref.WeakKeyDictionary()
+        self.arguments: weakref.WeakKeyDictionary[Any, Arguments] = weakref.WeakKeyDictionary()
         self.checked: list[Checked] = []
         self.bystander = Bystander()  # for attention in plain functions
         self.silent: list[nn.Module] = []
@@ -59,7 +60,11 @@ class Calls:
         self._attends: weakref.WeakKeyDictionary[nn.Module, bool] = weakref.WeakKeyDictionary()
 
     def built(self, module: nn.Module, arguments: Arguments) -> None:
-        self.arguments[module] = arguments
+        self.arguments[module] = self.arguments[type(module)] = arguments
+
+    def models(self) -> list[nn.Module]:
+        """Those of the script's own classes that it still holds."""
+        return [key for key in self.arguments if isinstance(key, nn.Module)]
 
     def stepped(self) -> None:
         self._count("steps", STEPS)
@@ -116,7 +121,7 @@ class Calls:
         if sights:
             self._counts[type(module)] += 1
             (self._short.add if min(sight.keys for sight in sights) < TELLING else self._short.discard)(module)
-            inner = any(module is not other and module in other.modules() for other in list(self.arguments))
+            inner = any(module is not other and module in other.modules() for other in self.models())
             vectors = all(trial.run.inputs[side].is_floating_point() for side in trial.readers)
             self.checked.append(
                 Checked(
@@ -124,6 +129,7 @@ class Calls:
                     {type(part) for part in module.modules() if part is not module},
                     [result for result in trial.results if getattr(result, "case", "") != "crash"],
                     subject.passes,
+                    any(map(trial.is_one_way, trial.run.stacks)) or trial.has("mask_unused"),
                     inner and vectors,
                 )
             )
@@ -132,16 +138,16 @@ class Calls:
 
     def report(self, title: str, remarks: list[Phrase]) -> Report:
         results = [*self._results(), *self.extra]
-        if not self.checked and self.bystander.examined:
-            results += [*judged(Trial(Run(self.bystander), self.expect)).results, unchecked("run", "loose")]
-        calls = {remark.said("en"): remark for remark in self.remarks}
+        if not self.checked and (loose := Run(self.bystander)).sights:
+            results += [*judged(Trial(loose, self.expect)).results, unchecked("run", "loose")]
+        calls = {remark.details["cls"]: remark for remark in self.remarks}
         passes = max((checked.passes for checked in self.checked), default=0)
         report = compiled(title, results, self.expect, remarks=[*calls.values(), *remarks], passes=passes)
         return report if results else replace(report, error=Phrase("errors.no_attention"))
 
     def _results(self) -> Iterator[Result]:
         """Scripts try out parts, and call one model in several ways. What one call lacks, another may supply."""
-        for checked in sorted(reversed(self.checked), key=lambda checked: -len(checked.holds)):
+        for checked in sorted(self.checked, key=lambda checked: len(checked.holds))[::-1]:
             others = [other for other in self.checked if other is not checked]
             is_part = any(checked.cls in other.holds and other.cls is not checked.cls for other in others)
             for result in checked.results:
@@ -158,7 +164,9 @@ _SUPPLIED = ("not_causal", "positions_none", "padding_visible", "tokens_first")
 
 def _supplies(other: Checked, checked: Checked, lack: Finding) -> bool:
     check = CASES[lack.case].check
-    if check != "causal" and other.cls is not checked.cls:
+    if check == "causal":
+        return other.is_masked and not checked.is_masked
+    if other.cls is not checked.cls:
         return False
     notes = [result for result in other.results if isinstance(result, Note) and result.passed]
     cases = {result.case for result in other.results if isinstance(result, Finding)}

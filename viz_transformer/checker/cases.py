@@ -30,6 +30,7 @@ CASES = {
     "leak": Case("future-leak", "causal", "decoder", "causal"),
     "causal_cross": Case("cross-masked", "cross", "decoder", ASK),
     "padding_visible": Case("padding-missing", "padding", "mask", "pad_id"),
+    "padding_first": Case("mask-inverted", "padding", "mask", ASK),
     "padding_rows": Case("padding-axis", "padding", "mask"),
     "padding_rows_causal": Case("padding-axis", "padding", "mask", ASK),
     "scale_width": Case("wrong-scale", "scale", "scale"),
@@ -41,6 +42,7 @@ CASES = {
     "split": Case("head-split", "split", "heads"),
     "join": Case("head-join", "join", "heads"),
     "cross_swapped": Case("cross-swapped", "cross", "decoder"),
+    "cross_mixed": Case("cross-swapped", "cross", "decoder"),
     "encoder_unused": Case("encoder-unused", "reach", "decoder"),
     "layer_unused": Case("layer-unused", "reach", "block"),
     "dropout": Case("dropout-active", "dropout", "block"),
@@ -53,6 +55,7 @@ CASES = {
     "remade": Case("layers-unregistered", "parameters", "diagram"),
     "remade_norm": Case("layers-unregistered", "parameters", "diagram", ASK),
     "size_ignored": Case("sizes-ignored", "sizes", "sizes"),
+    "size_unread": Case("sizes-ignored", "sizes", "sizes", ASK),
     "nan": Case("nan", "nan", "mask"),
     "nan_given": Case("nan", "nan", None),
 }

@@ -18,7 +18,7 @@ _SUGGESTIONS = {
     r"len|block_size|context|pos|seq": "50",
     r"d_k|d_v|head_(dim|size)|d_head": "16",
     r"head|^h$": "4",
-    r"layer|block|depth|^n$|expansion": "2",
+    r"layer|block|depth|^n$|expansion|expert": "2",
     r"ff|inner|mlp|pf_dim": "128",
     r"model|dim|emb|hid|width|size|^d$": "64",
 }

@@ -51,7 +51,7 @@ def check_call(call: Callable[..., Any], arguments: Arguments, expect: Expect | 
     return compiled(title_of(subject), trial.results, trial.expect, passes=subject.passes)
 
 
-def tried(subject: Subject, expect: Expect, built: Mapping[nn.Module, Arguments] | None = None) -> Trial:
+def tried(subject: Subject, expect: Expect, built: Mapping[Any, Arguments] | None = None) -> Trial:
     trial = Trial(subject.run(), expect, subject, built or {})
     if error := trial.run.error:
         trial.results.append(_crashed(subject, error))
@@ -62,7 +62,7 @@ def tried(subject: Subject, expect: Expect, built: Mapping[nn.Module, Arguments]
 
 def _crashed(subject: Subject, watched: Exception) -> Result:
     """Run it unwatched, so that the error is sure to be the model's own."""
-    with sheltered(subject.module), watch_returns(subject.module or nn.Module()) as silent:
+    with sheltered(subject.models), watch_returns(subject.models) as silent:
         try:
             subject.forward(subject.copies({}))
         except Exception as error:
@@ -75,7 +75,7 @@ def judged(trial: Trial) -> Trial:
         try:
             for result in check(trial):
                 trial.results.append(result)  # one by one, since a check may ask for its own
-        except (RuntimeError, ValueError, IndexError) as error:  # a layout that no rule here fits
+        except Exception as error:  # code that no rule here fits must not cost the user the other checks
             trial.results.append(unchecked(_NAMES.get(name, name), "failed", error=str(error)[:200]))
     return trial
 

@@ -24,7 +24,8 @@ def _shape(visible: Array) -> str:
         return "open"
     if (diagonal := _diagonal(visible)) is not None:
         return TRIANGLES[diagonal]
-    if _diagonal(visible.T) is not None or _diagonal(~visible) is not None:
+    hidden = ~visible
+    if _diagonal(visible.T) is not None or (_diagonal(hidden) is not None and (hidden != _box(hidden)).any()):
         return "causal_inverted"
     # Padding on the left may be let to see everything, so that its rows are not NaN.
     freed = visible.all(1) & ~visible[-1]

@@ -165,6 +165,9 @@ def compiled(title: str, results: Iterable[Finding | Note], expect: Expect, **mo
         else:
             findings[key] = result
 
+    if any(finding.case in ("causal_inverted", "padding_inverted") for finding in findings.values()):
+        findings = {key: f for key, f in findings.items() if f.case not in ("all_hidden", "padding_first")}
+
     report = Report(title, **more)
     for finding in sorted(findings.values(), key=lambda finding: list(CASES).index(finding.case)):
         intent = CASES[finding.case].intent

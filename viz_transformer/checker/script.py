@@ -44,8 +44,8 @@ def run(job: Job, send: Callable[[Report | None], None]) -> Report:
         try:
             if job.model:
                 _check_named(job, main, calls)
-            elif not calls.called and not calls.extra and not calls.bystander.examined and calls.arguments:
-                _check_uncalled(max(calls.arguments, key=lambda module: len(list(module.modules()))), calls)
+            elif not calls.called and not calls.extra and not calls.bystander.examined and calls.models():
+                _check_uncalled(max(calls.models(), key=lambda module: len(list(module.modules()))), calls)
         except _Unusable as error:
             return replace(calls.report(job.title, remarks), error=error.args[0])
     report = calls.report(job.title, [*remarks, *[Phrase("check.on_cpu")] * on_cpu.used])
@@ -59,7 +59,7 @@ def run(job: Job, send: Callable[[Report | None], None]) -> Report:
 
 def _become(job: Job) -> ModuleType:
     os.chdir(job.path.parent)
-    os.environ.update(MPLBACKEND="Agg", TORCH_COMPILE_DISABLE="1")  # plt.show() returns at once
+    os.environ["MPLBACKEND"] = "Agg"  # plt.show() returns at once
     sys.argv, sys.dont_write_bytecode = [str(job.path), *job.arguments], True
     sys.path.insert(0, str(job.path.parent))
     multiprocessing.set_start_method(None, force=True)  # the platform's own, for the script's data loaders

@@ -12,13 +12,13 @@ from torch import Tensor
 from ..arithmetic import Adjustment, Array, derive
 from ..capture.arrays import frozen
 from ..capture.edits import Edit
-from ..capture.examining import Examined
+from ..capture.examining import COIN, Examined
 from ..capture.origins import RecipeSource
 from ..capture.recipes import Linear, Operand
 from ..capture.sites import Site
 
 DEEP = -20  # a score that is lowered by this much keeps two billionths of its weight
-_FIRST_LABEL = 2**20  # far above any number that a cache or a zero row could put among the labels
+FIRST_LABEL = 2**20  # far above any number that a cache or a zero row could put among the labels
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,15 @@ class Sight:
         return array.reshape(self.slots, *array.shape[-2:])
 
     def spread(self, array: Array, edit: Edit) -> Array:
-        """An edit's operand over all the cells, copied only as far as it differs from slot to slot."""
+        """An edit's operand over all the cells, as (slot, query, key)."""
         array = np.broadcast_to(array, edit.shape)
         if order := self.examined.attention.flow.order:
             array = array.transpose(order)
-        array = array.reshape(-1, *array.shape[-2:])[..., : self.keys]  # a sink has a column of its own
+        array = array.reshape(self.slots, -1, array.shape[-1])[..., : self.keys]  # a sink has a column of its own
         return array.swapaxes(1, 2) if self.is_flipped(edit) else array
 
     def masking(self, edit: Edit) -> Masking | None:
-        if edit.cells is None or edit.kind == "softmax":
+        if edit.cells is None or edit.kind == "softmax" or (COIN in edit.roots and edit.phase == "weights"):
             return None
         operand, before = frozen(edit.cells), edit.phase == "scores"
         renormalised = edit.phase == "powers" or (edit in self.edits and self.is_divided_after(edit))
@@ -176,7 +176,7 @@ class Sight:
         """For each number of q, k or v, the row of the layer's input that it came from, or a negative number."""
         source = self.source(operand)
         labels = source.follow(_row_labels) if source and self.projection(operand) else None
-        return None if labels is None else self.by_slot(labels).astype(np.int32) - _FIRST_LABEL
+        return None if labels is None else self.by_slot(labels).astype(np.int32) - FIRST_LABEL
 
     @cached_property
     def grouping(self) -> tuple[int, Array] | None:
@@ -199,5 +199,5 @@ class Sight:
 
 
 def _row_labels(linear: Linear) -> Tensor:
-    rows = torch.arange(linear.shape[:-1].numel(), dtype=torch.float32, device=linear.x.device) + _FIRST_LABEL
+    rows = torch.arange(linear.shape[:-1].numel(), dtype=torch.float32, device=linear.x.device) + FIRST_LABEL
     return rows.view(*linear.shape[:-1], 1).expand(linear.shape)

@@ -82,6 +82,13 @@ class Run:
         return found
 
     @cached_property
+    def encoder(self) -> set[Sight]:
+        """What leads to the first cross-attention's values, and not to its queries. Both may start at one input."""
+        cross = next(filter(self.is_cross, self.sights), None)
+        roots = self.ancestors(cross.v.roots) - self.ancestors(cross.q.roots) if cross else set()
+        return {sight for sight in self.sights if -sight.number - 1 in roots}
+
+    @cached_property
     def stacks(self) -> dict[int | None, list[Sight]]:
         """The self-attentions of each side, in running order."""
         stacks: dict[int | None, list[Sight]] = {}
@@ -96,6 +103,7 @@ class Subject:
         self.call, self.arguments = call, arguments
         owner = getattr(call, "__self__", call)  # of a method such as model.encode
         self.module = owner if isinstance(owner, nn.Module) else None
+        self.models = self.module if self.module is not None else nn.ModuleList(_held_by(call))
         leaves, self._form = tree_flatten_with_path(arguments)
         self._paths, self.leaves = [path for path, _ in leaves], [leaf for _, leaf in leaves]
         self.inputs = {number: leaf for number, leaf in enumerate(self.leaves) if isinstance(leaf, Tensor)}
@@ -111,9 +119,10 @@ class Subject:
     def name(self, number: int) -> str:
         """What `forward` calls an input."""
         _, key, *inner = self._paths[number]
-        names = list(self.signature.signature.parameters) if self.signature else []
+        parameters = self.signature.signature.parameters.values() if self.signature else []
+        names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
         place = getattr(key, "idx", None)
-        name = key.key if place is None else names[place] if place < len(names) else f"#{place + 1}"  # type: ignore[attr-defined]
+        name = key.key if place is None else names[place] if place < len(names) else f"args[{place}]"  # type: ignore[attr-defined]
         return f"{name}{keystr(tuple(inner))}"
 
     def copies(self, changes: Mapping[int, Tensor]) -> dict[int, Tensor]:
@@ -135,7 +144,7 @@ class Subject:
     def run(self, changes: Mapping[int, Tensor] | None = None, seed: int = 0, **options: Any) -> Run:
         """A watched pass, with some inputs replaced. `options` are the examiner's."""
         examiner = Examiner(**options)
-        with sheltered(self.module, seed):
+        with sheltered(self.models, seed):
             inputs = self.copies(changes or {})
             roots = {number: examiner.takes(tensor) for number, tensor in inputs.items()}
             run = Run(examiner, {**self.inputs, **(changes or {})}, roots)
@@ -151,6 +160,16 @@ class Subject:
             run.drew = random_state() != before
             run.registered = set(map(id, self.module.parameters())) if self.module is not None else set()
         return run
+
+
+def _held_by(function: Callable[..., Any]) -> list[nn.Module]:
+    """The modules that a lambda, a partial or a plain object calls, which also belong in eval mode."""
+    values = [getattr(function, "func", None), *getattr(function, "args", ())]
+    values += getattr(getattr(function, "__self__", function), "__dict__", {}).values()
+    with suppress(TypeError, ValueError):
+        names = inspect.getclosurevars(function)
+        values += [*names.nonlocals.values(), *names.globals.values()]
+    return [value for value in values if isinstance(value, nn.Module)]
 
 
 def _is_mask(tensor: Tensor) -> bool:

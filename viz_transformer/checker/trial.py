@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..capture.scripts import Arguments
 from ..capture.sites import Site
@@ -23,7 +23,7 @@ class Trial:
     run: Run
     expect: Expect
     subject: Subject | None = None  # None for attention outside any module, which cannot be run again
-    built: Mapping[nn.Module, Arguments] = field(default_factory=dict)  # what constructors were given, if seen
+    built: Mapping[Any, Arguments] = field(default_factory=dict)  # by module, and the latest by class
     results: list[Result] = field(default_factory=list)
     _axes: dict[int, int | None] = field(default_factory=dict)
 

@@ -47,7 +47,8 @@ def leak(trial: Trial) -> Iterator[Result]:
 
 
 def _stack(trial: Trial) -> list[Sight]:
-    return [sight for sight in trial.run.stacks.get(trial.decoder) or trial.run.sights if sight in trial.shapes]
+    run = trial.run
+    return [s for s in run.stacks.get(trial.decoder) or run.sights if s in trial.shapes and s not in run.encoder]
 
 
 def _mask_sites(sight: Sight) -> tuple[Site | None, Site | None]:
@@ -68,7 +69,8 @@ def _leak(trial: Trial, stack: list[Sight]) -> Result:
     """The masks look right. Change each sentence from one place on, and see what moves before that place."""
     side = trial.decoder
     axis = None if side is None else trial.token_axis(side)
-    if side is None or axis is None:
+    # An encoder that reads the same input rightly sees all of it.
+    if side is None or axis is None or trial.run.encoder & set(trial.run.stacks.get(side, ())):
         return passed("causal", "causal_masks")
     given = trial.run.inputs[side]
     first = given.size(axis) // 2 + 1 if given.size(axis) > 2 else 1

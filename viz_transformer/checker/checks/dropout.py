@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...capture.arrays import frozen
+from ...capture.examining import COINS
 from ..pictures import SHOWN, label, numbered, pair
 from ..report import Finding, Phrase, Picture
 from ..subject import Run
 from ..trial import Result, Trial, passed, places, same_outputs, unchecked
 
-_COINS = ("bernoulli", "rand", "rand_like")  # what a dropout that is written by hand draws
-
 
 def check(trial: Trial) -> Iterator[Result]:
     run, draws = trial.run, trial.run.examiner.draws
     dropouts = [draw for draw in draws if draw.share]
+    if not trial.subject:  # which was then never put in eval mode
+        return
     if not dropouts and not run.drew:
         yield unchecked("dropout", "crashed") if run.error else passed("dropout")
         return
@@ -30,7 +31,7 @@ def check(trial: Trial) -> Iterator[Result]:
             drops = Phrase("check_dropout.drops", {"share": draw.share})
             yield Finding("dropout", places(draw.site), {"seen": seen if change else drops}, picture)
     elif picture:
-        coin = next((draw for draw in draws if draw.name in _COINS), None)
+        coin = next((draw for draw in draws if draw.name in COINS), None)
         site = coin.site if coin else draws[0].site if draws else None
         yield Finding("dropout" if coin else "random", places(site), {"seen": seen}, picture)
     else:

@@ -8,19 +8,20 @@ from torch import Tensor
 
 from ...arithmetic import Array
 from ...capture.arrays import frozen
+from ...capture.examining import Start
 from ...capture.origins import RecipeSource
 from ...capture.recipes import Call, Linear, Operand
 from ...capture.sites import Site
 from ..pictures import SHOWN, label, numbered, pair
 from ..report import Finding
-from ..sight import Sight
+from ..sight import FIRST_LABEL, Sight
 from ..trial import Result, Trial, passed, places, unchecked
 
 _RESHAPES = ("view", "reshape", "unflatten", "flatten", "view_as", "reshape_as")
 
 
 def check(trial: Trial) -> Iterator[Result]:
-    results = {sight.examined.start: sight for sight in trial.run.sights}
+    results: dict[Linear, Sight] = {s.examined.start: s for s in trial.run.sights if s.examined.start}
     for sight in trial.run.sights:
         splits = [_split(sight, operand) for operand in (sight.q, sight.k, sight.v)]
         wrong = [result for result in splits if isinstance(result, Finding)]
@@ -38,7 +39,10 @@ def _split(sight: Sight, operand: Operand) -> Result:
     if not rows.size:
         return unchecked("split", "untraceable")
     firsts = rows[:, :, 0]
-    mixed = (rows != firsts[:, :, None]).any() or (np.diff(np.sort(firsts), axis=1) == 0).any()
+    torn = (rows != firsts[:, :, None]).any()
+    if torn and isinstance(projection, Start):  # an input may have its channels first
+        return unchecked("split", "untraceable")
+    mixed = torn or (np.diff(np.sort(firsts), axis=1) == 0).any()
     lead = tuple(projection.shape[:-1])
     if len(lead) == 2 and not mixed:  # a head must stay within one sentence
         mixed = all((place != place[:, :1]).any() for place in np.unravel_index(firsts % np.prod(lead), lead))
@@ -58,22 +62,23 @@ def _split(sight: Sight, operand: Operand) -> Result:
 
 def _join(sight: Sight, results: dict[Linear, Sight]) -> Result:
     def labels(start: Linear) -> Tensor:
-        """Each number of an attention's result is labelled with its query. Anything else is -1."""
-        whole = torch.empty_strided(start.shape, start.x.stride()) if start in results else None
-        if whole is None:
-            return torch.full(start.shape, -1.0)
+        """Each number of an attention's result is labelled with its query. Anything else is far lower."""
+        if start not in results:
+            return torch.zeros(start.shape, device=start.x.device)
+        whole = torch.empty_strided(start.shape, start.x.stride(), device=start.x.device)
         output = results[start].examined.attention.output  # a view of the result, as (…, query, dim)
-        whole.as_strided(output.shape, output.stride()).copy_(torch.arange(output.size(-2))[:, None])
+        whole.as_strided(output.shape, output.stride()).copy_(torch.arange(output.size(-2))[:, None] + FIRST_LABEL)
         return whole
 
     if sight.queries < 2:
         return unchecked("join", "too_short")
     source = sight.examined.joined and RecipeSource(sight.examined.joined, ())
-    if not source or (moved := source.follow(labels)) is None or moved.min() < 0:
+    if not source or (moved := source.follow(labels)) is None or moved.min() < FIRST_LABEL:
         return unchecked("join", "untraceable")
-    rows = frozen(moved).reshape(-1, moved.size(-1)).astype(int)
+    rows = frozen(moved).reshape(-1, moved.size(-1)).astype(np.int32) - FIRST_LABEL
     d_v, width = sight.v.tensor.size(-1), rows.shape[1]
-    flattened = len(rows) % sight.queries != 0 or (moved.ndim == 2 and width >= sight.queries * d_v * 2 > 2 * len(rows))
+    # A classifier may read a whole sentence as one row.
+    flattened = len(rows) % sight.queries != 0 or (moved.ndim == 2 and len(np.unique(rows[0])) == sight.queries)
     channels_first = width <= sight.queries and (np.diff(rows, axis=1) == 1).all()
     if (rows == rows[:, :1]).all() or channels_first:
         return passed("join")

@@ -20,7 +20,7 @@ def check(trial: Trial) -> Iterator[Result]:
         return
     outputs = []
     if run.examiner.saw_nan or any(has_nan(tensor) for tensor, _ in run.outputs):
-        with sheltered(subject.module), suppress(Exception), NanTracer() as tracer:
+        with sheltered(subject.models), suppress(Exception), NanTracer() as tracer:
             outputs = tensors_in(subject.forward(subject.copies({})))
     for output in filter(has_nan, outputs):
         birth = tracer.births.get(output)

@@ -31,6 +31,9 @@ def check(trial: Trial) -> Iterator[Result]:
         if other := trial.experiment(padded):
             run, padding = other, _padding_in(trial, other.inputs, sides)
     results = list(_judged(trial, run, padding))
+    blanked = [result for result in results if isinstance(result, Finding) and result.case == "padding_rows_causal"]
+    if blanked and not _rows_alone(trial):
+        results = [passed("padding", pad_id=pad_id) if result in blanked else result for result in results]
 
     # Under a causal mask nothing sees padding at the end. Whoever states a pad id for a lone decoder
     # wants it hidden wherever it stands.
@@ -71,8 +74,19 @@ def _makes_own_masks(trial: Trial) -> bool:
 
 def _padded(trial: Trial, side: int, where: slice) -> Tensor:
     ids = trial.run.inputs[side].clone()
-    _by_sentence(trial, side, ids)[-1, where] = trial.pad_id or 0
+    sentences = _by_sentence(trial, side, ids)
+    longest = (sentences != trial.pad_id).sum(1)
+    sentences[-1 if longest[-1] == longest.max() else longest.argmax(), where] = trial.pad_id or 0
     return ids
+
+
+def _rows_alone(trial: Trial) -> bool:
+    """At the end of a causal sentence, hiding rows looks the same as hiding rows and columns. Inside, it does not."""
+    side = trial.decoder
+    if side is None or side not in trial.readers or not _makes_own_masks(trial):
+        return False
+    other = trial.experiment({side: _padded(trial, side, slice(1, 2))})
+    return bool(other and trial.twin(trial.readers[side], other).meant[:, 2:3, 1].all())
 
 
 def _with_padding_inside(trial: Trial, run: Run, side: int, padding: Array) -> list[Result]:
@@ -129,7 +143,7 @@ def blind(trial: Trial) -> Iterator[Finding]:
     """Two mistakes show in the mask itself, with no need to know which tokens are padding."""
     for sight in trial.run.sights:
         meant = sight.meant
-        if meant.all():
+        if meant.all() or sight.keys < 2:
             continue
         rows, columns = meant.any(2), meant.any(1)
         if (empty := ~rows.any(1)).any() and not _may_be_all_padding(trial, sight):
@@ -142,6 +156,8 @@ def blind(trial: Trial) -> Iterator[Finding]:
             yield _finding("padding_rows", trial, sight, slot, ~rows[slot])
         elif (slot := _only_one_id_visible(trial, sight, columns)) >= 0:
             yield _finding("padding_inverted", trial, sight, slot, columns[slot])
+        elif not columns[:, 0].any() and columns[:, -1].all() and _ids_of(trial, sight) is None:
+            yield _finding("padding_first", trial, sight, 0, columns[0])
 
 
 def _ids_of(trial: Trial, sight: Sight) -> Array | None:
@@ -161,7 +177,7 @@ def _may_be_all_padding(trial: Trial, sight: Sight) -> bool:
 
 def _only_one_id_visible(trial: Trial, sight: Sight, columns: Array) -> int:
     """A slot in which the visible keys end the sentence and all hold one id that is nowhere else, or -1."""
-    if columns[:, 0].any() or columns.sum(1).max() < 2 or (ids := _ids_of(trial, sight)) is None:
+    if columns[:, 0].any() or (ids := _ids_of(trial, sight)) is None or (columns.sum(1).max() < 2 and ids[0, -1]):
         return -1
     return int(columns.sum(1).argmax()) if ((ids == ids[0, -1]) == columns).all() else -1
 

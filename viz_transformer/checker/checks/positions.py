@@ -29,16 +29,15 @@ def check(trial: Trial) -> Iterator[Result]:
     for side, sight in readers.items():
         twin = trial.twin(sight, run)
         codes = _codes(trial, side, twin)
-        if len(np.unique(codes[0])) > min(2, twin.keys - 1):  # a class token alone makes two
+        if len(np.unique(codes[0])) > (2 if twin.keys > 2 else 1):  # a class token alone makes two
             yield passed("positions")
         elif _is_relative(trial, run, side, twin):
             yield passed("positions", "relative")
-        elif len(codes) == 1 and (doubled := _doubled(trial, side, alike, stand_ins)) is not None:
-            yield _finding(trial, side, sight, doubled)
-        elif twin.keys < 2 and len(np.unique(codes)) == 1:
-            yield unchecked("positions", "too_short")
         else:
-            yield _finding(trial, side, sight, codes)
+            if len(codes) == 1 and (doubled := _doubled(trial, side, alike, stand_ins)) is not None:
+                codes = doubled
+            too_short = twin.keys < 3 and not codes.any()
+            yield unchecked("positions", "too_short") if too_short else _finding(trial, side, sight, codes)
 
 
 def layout(trial: Trial) -> Iterator[Result]:
@@ -86,6 +85,8 @@ def _codes(trial: Trial, side: int, sight: Sight) -> Array:
     if projection and projection.x.ndim == 3 and sight.keys in projection.x.shape[:2]:
         axes = [axis for axis in (0, 1) if projection.x.size(axis) == sight.keys]
         axis = sight.grouping[0] if sight.grouping else axes[0] if len(axes) == 1 else trial.token_axis(side) or 0
+        if len(axes) == 2 and trial.has("split") and not projection.x.diff(dim=axis).any():
+            axis = 1 - axis  # scrambled heads do not tell which axis holds the tokens
         vectors = frozen(projection.x.movedim(axis, 1))
     else:
         keys, batch_axis = sight.by_slot(sight.k.tensor), trial.batch_axis(side)
@@ -99,14 +100,15 @@ def _codes(trial: Trial, side: int, sight: Sight) -> Array:
 
 def _is_relative(trial: Trial, run: Run, side: int, first: Sight) -> bool:
     """Rotated q and k, or a bias on the scores, in any layer."""
-    for sight in run.stacks.get(side) or [first]:
-        source = sight.source(sight.q)
-        if source and "rotated" in source.stages:
-            return True
-        if any(edit.kind == "add" and edit.cells is not None and _is_bias(edit.cells) for edit in sight.edits):
-            return True
+    stack = run.stacks.get(side) or [first]
+    if any(e.kind == "add" and e.cells is not None and _is_bias(e.cells) for sight in stack for e in sight.edits):
+        return True
     keys = first.by_slot(first.k.tensor)
-    return not trial.has("split") and first.keys > 2 and np.ptp(keys[:, 1:], axis=1).max() > 1e-4 * np.abs(keys).max()
+    if not trial.has("split") and first.keys > 2 and np.ptp(keys[:, 1:], axis=1).max() > 1e-4 * np.abs(keys).max():
+        return True
+    # Equal keys in a layer that rotates them were turned along some other axis.
+    rotates = [bool((source := sight.source(sight.q)) and "rotated" in source.stages) for sight in stack]
+    return any(rotates) and (not rotates[0] or trial.has("split"))
 
 
 def _is_bias(term: Tensor) -> bool:

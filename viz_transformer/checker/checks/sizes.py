@@ -17,6 +17,7 @@ from ..pictures import label, pair
 from ..report import Finding
 from ..trial import Result, Trial, passed, places, unchecked
 
+SMALL = 4  # a fixed size up to this is rather a kernel or a number of classes than a width
 Form = dict[tuple[str, ...], Any]  # what a constructor built, by where it stands
 
 
@@ -38,7 +39,24 @@ def check(trial: Trial) -> Iterator[Result]:
                 if sizes[name] not in reported:
                     reported.add(sizes[name])
                     yield _finding(cls, name, sizes[name], fixed)
+        else:
+            yield from _never_read(cls)
     yield passed("sizes", count=tried) if tried else unchecked("sizes", "no_arguments")
+
+
+def _never_read(cls: type) -> Iterator[Finding]:
+    """With no values to build it from, all that can be seen is an argument that the constructor never touches."""
+    constructor = inspect.unwrap(cls.__init__)  # type: ignore[misc]
+    code = constructor.__code__
+    read = {*code.co_cellvars}
+    for step in dis.get_instructions(code):
+        if "LOAD_FAST" in step.opname:
+            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    for p in list(inspect.signature(constructor).parameters.values())[1:]:
+        may_be_size = p.kind is p.POSITIONAL_OR_KEYWORD and (p.default is p.empty or type(p.default) is int)
+        if may_be_size and p.name not in read and "locals" not in code.co_names:
+            details = {"name": p.name, "cls": cls.__name__}
+            yield Finding("size_unread", places(Site(code.co_filename, code.co_firstlineno)), details)
 
 
 def _arguments(trial: Trial, part: nn.Module) -> inspect.BoundArguments | None:
@@ -46,13 +64,14 @@ def _arguments(trial: Trial, part: nn.Module) -> inspect.BoundArguments | None:
     signature = inspect.signature(type(part).__init__)
     signature = signature.replace(parameters=list(signature.parameters.values())[1:])
     kept = {name: vars(part)[name] for name in signature.parameters if name in vars(part)}
-    args, kwargs = trial.built.get(part, ((), kept))
+    seen = trial.built.get(part) or trial.built.get(type(part))  # a deep copy was never built
+    args, kwargs = seen or ((), kept)
     try:
         bound = signature.bind(*args, **kwargs)
     except TypeError:
         return None
     shapes = [weight.shape for weight in part.parameters()]
-    if part not in trial.built:
+    if not seen:
         with suppress(Exception), without_weights():
             return bound if [w.shape for w in type(part)(**kept).parameters()] == shapes else None
         return None
@@ -123,7 +142,9 @@ def _ignored(
     standing = {
         value
         for (kind, path, *_), value in fixed.items()
-        if kind == "weight" or (kind == "number" and value in heads) or (kind == "parts" and _is_stack(form, path))
+        if (kind == "weight" and value > SMALL)
+        or (kind == "number" and value in heads)
+        or (kind == "parts" and _is_stack(form, path))
     } - {0, 1}
     used = {size for name, size in sizes.items() if name not in ignored}
     for name in ignored:

@@ -18,12 +18,14 @@ def cross(trial: Trial) -> Iterator[Result]:
             continue
         residual = sight.examined.residual and run.side(sight.examined.residual)
         one_way = trial.is_one_way(values) and not trial.is_one_way(queries)
-        if queries != values and (residual == values or one_way):
-            names = {"source": trial.name(queries), "target": trial.name(values)}
+        swapped = queries != values and (residual == values or one_way)
+        if swapped or (keys != values and len(run.stacks) == 2 and {keys, values} <= set(run.stacks)):
+            source, target = (queries, values) if swapped else (keys if queries == values else values, queries)
+            names = {"source": trial.name(source), "target": trial.name(target)}
             found = [[trial.name(side)] for side in (queries, keys, values)]
             wanted = [[names["target"]], [names["source"]], [names["source"]]]
             picture = pair(label("sides"), found, wanted, ["Q", "K", "V"], [label("from")])
-            yield Finding("cross_swapped", _called_at(run, sight), names, picture)
+            yield Finding("cross_swapped" if swapped else "cross_mixed", _called_at(run, sight), names, picture)
         elif keys == values:
             yield passed("cross", target=trial.name(queries), source=trial.name(values))
 
@@ -31,34 +33,43 @@ def cross(trial: Trial) -> Iterator[Result]:
 def reach(trial: Trial) -> Iterator[Result]:
     """What is made from what only raises a suspicion. Scrambling the suspect, to no effect, confirms it."""
     run = trial.run
-    if not run.outputs or trial.has("cross_swapped"):
+    if not run.outputs or trial.has("cross_swapped", "cross_mixed"):
         yield unchecked("reach", "no_output" if not run.outputs else "other_fault")
         return
     ancestors = [run.ancestors(roots) for _, roots in run.outputs]
     reached = set().union(*ancestors)
     # A model may also hand back its encoder's output or maps. Those do not count as using it.
     decoder = {_root(sight) for sight in run.stacks.get(trial.decoder, ())} if len(run.stacks) > 1 else set()
-    final = [i for i, roots in enumerate(ancestors) if roots & decoder] if trial.is_one_way(trial.decoder) else []
-    final = final or list(range(len(ancestors)))
+    maps = {(sight.queries, sight.keys) for sight in run.sights}
+    results = [i for i, (tensor, _) in enumerate(run.outputs) if not i or tuple(tensor.shape[-2:]) not in maps]
+    final = [i for i in results if ancestors[i] & decoder and trial.is_one_way(trial.decoder)] or results
     needed = set().union(*(ancestors[i] for i in final))
 
     for side, stack in run.stacks.items():
-        if len(run.stacks) > 1 and side != trial.decoder and needed.isdisjoint(map(_root, stack)):
-            if _unmoved(run, trial.experiment(spoiled={sight.number for sight in stack}), final):
-                yield _encoder_unused(trial, side)
-                return
+        suspect = len(run.stacks) > 1 and side != trial.decoder and needed.isdisjoint(map(_root, stack))
+        if suspect and _unmoved(run, trial.experiment(spoiled={sight.number for sight in stack}), final):
+            yield _encoder_unused(trial, side)
+            return
     for number, given in run.inputs.items():  # a decoder on its own, which is given the encoder's output
-        other_side = given.is_floating_point() and given.ndim == 3 and number not in run.masks
-        if other_side and run.roots[number] not in reached and len(run.sights) > 1 and trial.readers:
-            if _unmoved(run, trial.experiment({number: other_tokens(given, None)}), final):
-                yield _encoder_unused(trial, number)
-                return
+        suspect = run.roots[number] not in reached and len(run.sights) > 1 and _is_memory(trial, number)
+        if suspect and _unmoved(run, trial.experiment({number: other_tokens(given, None)}), final):
+            yield _encoder_unused(trial, number)
+            return
     lost = [sight for sight in run.sights if _root(sight) not in reached]
     everything = list(range(len(ancestors)))
     if lost and _unmoved(run, trial.experiment(spoiled={sight.number for sight in lost}), everything):
         details = {"lost": len(lost), "all": len(run.sights)}
         yield Finding("layer_unused", places(*lost[0].examined.stack, lost[0].site)[:3], details, _used(run, lost))
     yield passed("reach")
+
+
+def _is_memory(trial: Trial, number: int) -> bool:
+    """Vectors as wide as the decoder's own, given to a model that is causal or takes nothing else."""
+    run = trial.run
+    given, tokens = run.inputs[number], [n for n in run.inputs if n not in run.masks]
+    widths = {projection.x.size(-1) for sight in run.sights if (projection := sight.projection(sight.q))}
+    fits = number in tokens and given.is_floating_point() and given.ndim == 3 and given.size(-1) in widths
+    return fits and (len(tokens) == 2 or trial.is_one_way(trial.decoder))
 
 
 def _called_at(run: Run, sight: Sight) -> tuple[Place, ...]:
