@@ -8,6 +8,7 @@ from torch import nn
 from torch.nn import functional as F
 
 import viz_transformer as vt
+from viz_transformer.model import Config, Transformer
 
 from .. import families, styles
 
@@ -219,6 +220,28 @@ def test_the_sample(translator):
     report = vt.check(translator.module, source, source[:, :4] + 1, expect=intent)
     assert report.faults == report.questions == []
     assert {"causal", "padding", "cross", "positions", "reach"} <= {note.check for note in report.passed}
+
+
+@pytest.mark.parametrize("layers", [(2, 0), (0, 2), (1, 2)])
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"positions": "learned", "norm_first": True, "activation": "gelu"},
+        {"positions": "buckets", "norm": "rms", "scaled": False},
+        {"positions": "rotary", "key_value_heads": 2, "activation": "swiglu"},
+        {"positions": "rotary", "latent_width": 12, "rotary_width": 4, "experts": 16},
+    ],
+    ids=lambda design: list(design)[1],
+)
+def test_the_textbooks_designs(layers, design):
+    torch.manual_seed(0)
+    model = Transformer(Config(30, 32, 4, *layers, 16, **design))
+    ids = torch.arange(3, 15).view(B, T)
+    intent = vt.Expect(causal=layers[1] > 0, scaled=design.get("scaled", True), positions=True, pad_id=0)
+    report = vt.check(model, *([ids, ids[:, :4]] if all(layers) else [ids]), expect=intent)
+    assert cases(report) == set()
+    assert report.questions == []
+    assert {"positions", "padding", "split", "join", "reach"} <= {note.check for note in report.passed}
 
 
 @pytest.mark.parametrize("family", families.FAMILIES)

@@ -1,5 +1,6 @@
 """One Transformer in eight styles, as source text, and each mistake as a change to that text. Model-written."""
 
+import itertools
 import textwrap
 from typing import NamedTuple
 
@@ -214,6 +215,12 @@ MISTAKES = {
     "size ignored": ("sizes-ignored", ("inner), nn.ReLU(), nn.Linear(inner,", "48), nn.ReLU(), nn.Linear(48,")),
     "root of a negative number": ("nan", ("return self.out(x)", "return self.out(x.sqrt())")),
 }
+# Pairs in which one mistake leaves nothing of the other to see.
+_SAME_MASK = (
+    {"causal mask inverted", "sees the next token", "cannot see itself", "no causal mask"},
+    {"padding mask inverted", "no padding mask", "padding on the query axis"},
+)
+PAIRS = [pair for pair in itertools.combinations(MISTAKES, 2) if not any(set(pair) <= mask for mask in _SAME_MASK)]
 NEEDS_AN_ENCODER = ("Q from the encoder", "encoder unused")
 SIZES = {"vocabulary": 30, "width": 24, "heads": 3, "inner": 40, "layers": 2}
 

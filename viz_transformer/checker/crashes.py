@@ -101,7 +101,7 @@ def _hint(
     if frame and isinstance(error, NameError | AttributeError) and (name := _missing_name(error)):
         if isinstance(error, AttributeError) and statement and (joined := _full_stop(frame, statement, name)):
             return Phrase("check_hints.full_stop", {"joined": joined, "name": name})
-        if close := difflib.get_close_matches(name, _known_names(error, frame, statement, name), 1, 0.7):
+        if close := difflib.get_close_matches(name, _known_names(error, frame, statement, name), 1, 0.65):
             return Phrase("check_hints.misspelt", {"name": name, "close": close[0]})
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, text)), None)
     undefined = isinstance(error, NameError | AttributeError)

@@ -16,6 +16,7 @@ from ..capture.examining import COIN, Examined
 from ..capture.origins import RecipeSource
 from ..capture.recipes import Linear, Operand
 from ..capture.sites import Site
+from .patterns import ONE_WAY, shape_of
 
 DEEP = -20  # a score that is lowered by this much keeps two billionths of its weight
 FIRST_LABEL = 2**20  # far above any number that a cache or a zero row could put among the labels
@@ -129,8 +130,10 @@ class Sight:
         levels = set(np.unique(term[term > DEEP]).tolist())
         if not (0 in levels and (len(levels) == 2 or levels == {0, 1, 2})):  # two masks may have been summed
             return None
-        # Either number may stand for "hide". No mask means to hide the first key from the first query.
-        cells = self.spread((term != term.flat[0]) & (term > DEEP), edit)
+        # Either number may stand for "hide". Take the reading that makes a causal mask, or else shows the first key.
+        readings = [self.spread(((term == term.flat[0]) == first) & (term > DEEP), edit) for first in (False, True)]
+        shapes = [shape_of(~cells)[0] if self.square else "open" for cells in readings]
+        cells = readings[min((0, 1), key=lambda i: (*ONE_WAY, shapes[i]).index(shapes[i]))]
         return Masking(edit, cells, False) if (cells & self.visible).any() else None
 
     @cached_property

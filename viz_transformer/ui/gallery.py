@@ -10,10 +10,10 @@ from ..checker.puzzles import CHANGES, Puzzle, puzzle
 from ..checker.report import Matrix, Picture, worded
 from ..checker.writing import cell_text, noted
 from ..course.grids import Grid
-from ..course.scene import Panel, Question, Scene
+from ..course.scene import Panel
 from ..locales import LANGUAGES
 from ..viewer import markup
-from . import course, frame, link
+from . import board, frame, link
 from .link import words
 
 COMMAND = "viz-transformer check my_transformer.py"
@@ -28,13 +28,12 @@ def page() -> None:
     _top_row(number)
     view, broken = link.values(), puzzle(number)
     guess = next((n for n in range(1, len(broken.lines) + 1) if str(n) == view.get("bug-line")), None)
-    solved = guess == broken.answer
-    mended = solved and view.get("bug-mended") == "True"
+    mended = guess == broken.answer and view.get("bug-mended") == "True"
 
-    left, right = st.columns([53, 47], gap="small")
+    left, right = st.columns([55, 45], gap="small")
     with left, st.container(key="bug-code", gap="xsmall"):
-        st.html(markup.tag("h2", words("gallery.title")))
-        _code(puzzle(number, mended=mended), guess, solved)
+        st.html(markup.tag("h2", words("gallery.title_mended", line=guess) if mended else words("gallery.title")))
+        _code(puzzle(number, mended=mended), guess)
     with right, st.container(key="bug-clue", gap="xsmall"):
         if mended:
             _passes(puzzle(number, mended=True))
@@ -71,20 +70,19 @@ def _top_row(number: int) -> None:
             _leave("home")
 
 
-def _code(shown: Puzzle, guess: int | None, solved: bool) -> None:
+def _code(shown: Puzzle, guess: int | None) -> None:
     """Each line is an option of one radio group, so it can be chosen by pointer or by keyboard."""
     # Markdown would drop ordinary spaces at the start of a line.
     lines = {n: f"`{n:>2}  {line}`".replace(" ", "\N{NO-BREAK SPACE}") for n, line in enumerate(shown.lines, start=1)}
     chosen = link.labelled("bug-line", guess, lines, lambda n: link.change(**{"bug-line": n, "bug-mended": None}))
-    with st.container(key="bug-solved" if solved else "bug-open"):
-        st.radio(words("gallery.line"), index=None, label_visibility="collapsed", width="stretch", **chosen)
+    st.radio(words("gallery.line"), index=None, label_visibility="collapsed", width="stretch", **chosen)
 
 
 def _clue(picture: Picture) -> None:
     language = link.values()["lang"]
     st.html(markup.tag("p", words("gallery.clue")))
     row = [_panel(matrix, reach(picture), language) for matrix in (picture.found, picture.wanted)]
-    course._board("bug", Scene([row], Question("", {}, "", ""), ""))
+    board.mount("bug", [row])
     st.html(markup.note(picture.caption.said(language)))
 
 

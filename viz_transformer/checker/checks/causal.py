@@ -32,7 +32,7 @@ def check(trial: Trial) -> Iterator[Result]:
 
     for sight in _stack(trial):
         shape, slot = trial.shapes[sight]
-        if shape not in ONE_WAY and not trial.has("mask_unused", "all_hidden", "padding_inverted", "cross_swapped"):
+        if shape not in ONE_WAY and np.triu(sight.meant[slot], 1).any() and not trial.has("mask_unused"):
             # A run that crashed may never have reached the decoder.
             yield unchecked("causal", "crashed") if run.error else _finding("not_causal", sight, slot, sight.site)
 

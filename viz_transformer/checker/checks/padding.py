@@ -8,6 +8,7 @@ from torch import Tensor
 from ...arithmetic import Array
 from ...capture.arrays import frozen
 from ...capture.sites import Site
+from ..patterns import shape_of
 from ..pictures import weights_pair
 from ..report import Finding, Note
 from ..sight import Sight
@@ -124,8 +125,8 @@ def _verdict(trial: Trial, sight: Sight, queries: Array, keys: Array) -> Finding
     blind = ~meant.any(-1)
     if not (meant.any(1) & ~keys)[mixed].any() and meant.any():
         case, slot = "padding_inverted", int(mixed.argmax())
-    elif trial.has("causal_inverted", "mask_unused", "cross_swapped", "padding_inverted", "all_hidden"):
-        return None  # padding is then seen for a reason that has been given
+    elif _is_explained(trial, sight):
+        return None
     elif seen.any():
         slot = int(seen.argmax())
         own = keys if sight.square else queries
@@ -137,6 +138,13 @@ def _verdict(trial: Trial, sight: Sight, queries: Array, keys: Array) -> Finding
     else:
         return passed("padding", pad_id=trial.pad_id)
     return _finding(case, trial, sight, slot, keys[slot])
+
+
+def _is_explained(trial: Trial, sight: Sight) -> bool:
+    """Whether padding would be seen here for a reason that has been given."""
+    inverted = sight.square and shape_of(sight.meant)[0] == "causal_inverted"
+    crossed = trial.has("cross_swapped") and all(sight.number != first.number for first in trial.readers.values())
+    return inverted or crossed or trial.has("mask_unused", "padding_inverted", "all_hidden")
 
 
 def blind(trial: Trial) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ def check(trial: Trial) -> Iterator[Result]:
             yield passed("softmax")
             continue
         totals = np.nan_to_num(sight.by_slot(sight.examined.attention.weights).sum(-1), nan=1)  # type: ignore[arg-type]
-        slot = int(np.abs(totals - 1).max(1).argmax())
+        slot = int(np.lexsort([np.abs(totals - 1).max(1), sight.visible.sum((1, 2))])[-1])  # the least masked
         details = {"least": float(totals[slot].min()), "most": float(totals[slot].max())}
         picture = weights_pair(sight, slot, sight.visible[slot], sums=True)
         yield Finding("softmax_axis", places(edit.site), details, picture)
