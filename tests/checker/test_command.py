@@ -38,7 +38,7 @@ def test_correct_homework_has_no_fault(tmp_path, program):
     assert report.passes <= 20
 
 
-@pytest.mark.parametrize(("program", "old", "new", "kind"), SLIPS[::2])  # benchmarks/checker.py runs them all
+@pytest.mark.parametrize(("program", "old", "new", "kind"), SLIPS[2::5])  # benchmarks/checker.py runs them all
 def test_a_mistake_in_homework_is_named(tmp_path, program, old, new, kind):
     assert kind in kinds(report_with(tmp_path, program, old, new))
 

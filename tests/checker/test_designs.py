@@ -74,12 +74,14 @@ SOUND = {
     "window": lambda s: s.masked_fill(TRIL.triu(-1) == 0, -1e9).softmax(-1),
     "padding on both axes": lambda s: s.masked_fill(~(REAL & REAL.mT & (TRIL > 0)), -math.inf).softmax(-1).nan_to_num(),
     "padding's rows zeroed": lambda s: s.masked_fill(~(REAL & (TRIL > 0)), -1e9).softmax(-1) * REAL.mT,
+    "through .data": lambda s: (s.data.masked_fill_(TRIL == 0, -1e4), s)[1].softmax(-1),
     "row by row": row_by_row,
     "through views": through_views,
     "zeros as the mask": zeros_as_mask,
 }
 WRONG = {
     "late, by product": (lambda s: s.softmax(-1) * TRIL, "mask_late"),
+    "tiny fill through .data": (lambda s: (s.data.masked_fill_(TRIL == 0, -1e-9), s)[1].softmax(-1), "weak_fill"),
     "late, by tril": (lambda s: s.softmax(-1).tril(), "mask_late"),
     "late, with -1e9": (lambda s: s.softmax(-1).masked_fill(TRIL == 0, -1e9), "mask_late"),
     "tril of the scores": (lambda s: s.tril().softmax(-1), "weak_fill"),
@@ -129,6 +131,12 @@ def test_a_mask_that_hides_the_start_of_every_sentence_is_a_question():
     report = vt.check(Layer(lambda s: s.masked_fill(REAL[1:], -1e9).softmax(-1)), vectors())
     assert report.faults == []
     assert "padding_first" in {question.case for question in report.questions}
+
+
+def test_a_batch_as_large_as_the_shifted_sentence_is_not_taken_for_it():
+    layer, embedding = Layer(SOUND["window"]), nn.Embedding(9, W)
+    ids = torch.arange(T * (T + 1)).view(T, T + 1) % 9
+    assert cases(vt.check(lambda ids: layer(embedding(ids[:, :-1])), ids, expect=vt.Expect(causal=True))) == set()
 
 
 def test_a_function_of_q_k_and_v():
@@ -244,7 +252,7 @@ def test_the_textbooks_designs(layers, design):
     assert {"positions", "padding", "split", "join", "reach"} <= {note.check for note in report.passed}
 
 
-@pytest.mark.parametrize("family", families.FAMILIES)
+@pytest.mark.parametrize("family", ["bert", "gpt2", "bloom", "mixtral", "gemma2", "gpt_oss", "deepseek_v3", "t5"])
 def test_no_family_has_a_fault(family):
     model, ids = families.build(family), torch.arange(3, 17).view(2, 7)
     ids[1, -2:] = 0

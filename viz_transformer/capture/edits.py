@@ -31,6 +31,8 @@ class Edit:
     earlier: "Edit | None" = None
     made: Site | None = None  # where its mask was cut to a triangle
     roots: Roots = frozenset()  # of its mask
+    memory: int = 0  # the address of its result's storage, which views share
+    in_place: bool = False
     reaches_softmax: bool = False
 
     def chain(self) -> Iterator["Edit"]:

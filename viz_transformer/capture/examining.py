@@ -120,10 +120,12 @@ class Examiner(Follower):
             if len(self.examined) > found:
                 self._finish(self.examined[-1], operands, made)
             elif name in _PRODUCTS and (flow := self._flow(made)):
-                self._edits[id(made)] = self._begin(flow, operands)
+                self._edits[id(made)] = edit = self._begin(flow, operands)
+                edit.memory = made.untyped_storage().data_ptr()
             elif carrier and (flow := self._flow(made)):
                 kind, cells, number = read_call(name, carrier[0], args, kwargs, made)
                 edit = Edit(kind, here(), made.shape, carrier[1].phase, cells, number, carrier[2])
+                edit.memory, edit.in_place = made.untyped_storage().data_ptr(), made is carrier[0]
                 self._masked_by(edit, [operand for operand in operands if operand is not carrier[0]])
                 self._edits[id(made)] = edit
                 self._branches.setdefault(id(flow.q), []).append(edit)

@@ -76,4 +76,4 @@ _TORCHS = frozenset(vars(nn.Module()))
 
 
 def _form(part: nn.Module) -> tuple[object, ...]:
-    return type(part), len(part._modules), sum(map(nn.parameter.is_lazy, part._parameters.values())), *part._parameters
+    return len(part._modules), *map(type, part._parameters.values())

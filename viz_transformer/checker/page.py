@@ -47,17 +47,20 @@ def _finding(finding: Finding, name: str, number: int, language: str) -> str:
         f"<p class='vt-place'>{tag('b', f'{Path(place.file).name}:{place.line}')}{tag('code', place.code)}</p>"
         for place in finding.places
     )
-    texts = [
-        (say(language, "check.evidence"), finding.said("evidence", language)),
-        *paragraphs(finding, language, asked=name == "question"),
-    ]
-    words = "".join(tag("dt", title) + tag("dd", text) for title, text in texts)
+    words = tag("dt", say(language, "check.evidence")) + tag("dd", finding.said("evidence", language))
+    for title, text in paragraphs(finding, language, asked=name == "question"):
+        words += f"{tag('dt', title)}<dd>{with_code(text)}</dd>"
     picture = _picture(finding.picture, language) if finding.picture else ""
     return (
         f'<section class="vt-{name}" data-kind="{finding.kind}">{tag("small", f"{heading} · {finding.kind}")}'
         f'{tag("h2", finding.said("message", language))}{lines}<div class="vt-body">{picture}<dl>{words}</dl></div>'
         "</section>"
     )
+
+
+def with_code(text: str) -> str:
+    """Advice puts its code between backticks."""
+    return "".join(tag("code" if i % 2 else "span", piece) for i, piece in enumerate(text.split("`")))
 
 
 def _picture(picture: Picture, language: str) -> str:

@@ -19,7 +19,7 @@ def shape_of(visible: Array) -> tuple[str, int]:
 def _shape(visible: Array) -> str:
     if len(visible) == 2:  # too small to have lost a row or a column as well
         known = {(1, 0, 1, 1): "causal", (1, 1, 0, 1): "causal_inverted", (0, 1, 0, 0): "causal_inverted"}
-        return known.get(tuple(visible.flat), "open")  # type: ignore[arg-type]
+        return known.get(tuple(visible.flat), "open")
     if (visible == _box(visible)).all():
         return "open"
     if (diagonal := _diagonal(visible)) is not None:
@@ -33,7 +33,7 @@ def _shape(visible: Array) -> str:
 
 
 def _box(visible: Array) -> Array:
-    return visible.any(1)[:, None] & visible.any(0)
+    return np.outer(visible.any(1), visible.any(0))
 
 
 def _diagonal(visible: Array) -> int | None:

@@ -10,6 +10,9 @@ from ..locales import say
 from .cases import CASES
 
 
+_GAPS = ("other_fault", "unknown_steps", "failed")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Expect:
     """What the design is meant to have. True makes its absence a fault, False accepts it, and None asks."""
@@ -159,7 +162,8 @@ def compiled(title: str, results: Iterable[Finding | Note], expect: Expect, **mo
     notes: dict[tuple[str, bool], Note] = {}
     for result in results:
         if isinstance(result, Note):
-            notes.setdefault((result.check, result.passed), result)
+            if (result.check, result.passed) not in notes or result.phrase.key.endswith(_GAPS):
+                notes[result.check, result.passed] = result
         elif earlier := findings.get(key := (result.case, *result.places[:1], result.details.get("name"))):
             findings[key] = replace(earlier, count=earlier.count + result.count)
         else:
@@ -176,6 +180,9 @@ def compiled(title: str, results: Iterable[Finding | Note], expect: Expect, **mo
             (report.questions if stated is None else report.faults).append(finding)
     failed = {CASES[finding.case].check for finding in findings.values()}
     for note in notes.values():
-        if note.check not in failed and (note.passed or (note.check, True) not in notes):
+        # One input that is too short, or has no mask, takes nothing from another that passed. A gap does.
+        doubt = notes.get((note.check, False))
+        passes = (note.check, True) in notes and not (doubt and doubt.phrase.key.endswith(_GAPS))
+        if note.check not in failed and note.passed == passes:
             (report.passed if note.passed else report.unchecked).append(note)
     return report

@@ -87,13 +87,16 @@ class Sight:
 
     @cached_property
     def maskings(self) -> list[Masking]:
-        return [masking for edit in self.edits if (masking := self.masking(edit))]
+        shared = {edit.memory for edit in self.edits}
+        aside = [edit for edit in self.examined.branches if edit not in self.edits and edit.phase == "scores"]
+        through_views = [edit for edit in aside if edit.in_place and edit.memory in shared]  # as on scores.data
+        return [masking for edit in self.edits + through_views if (masking := self.masking(edit))]
 
     @cached_property
     def visible(self) -> Array:
         """What the masks really leave."""
         hidden = [masking.cells for masking in self.maskings if masking.hides]
-        # A mask that was put in through a view of the scores shows only in what softmax was given.
+        # A mask that was put into slices of the scores shows only in what softmax was given.
         hidden += [self.spread(frozen(e.cells), e) for e in self.edits if e.kind == "softmax" and e.cells is not None]
         visible = np.ones((self.slots, self.queries, self.keys), bool)
         for cells in hidden:
@@ -117,7 +120,7 @@ class Sight:
             if cells := self._nudged(edit):
                 failures.append(("weak_term", cells))
         for edit in self.examined.branches:
-            dropped = None if edit.reaches_softmax or edit.phase != "scores" else self.masking(edit)
+            dropped = None if edit.reaches_softmax or edit.in_place or edit.phase != "scores" else self.masking(edit)
             if dropped and dropped.hides and ((dropped.cells & self.visible).any() or not dropped.cells.any()):
                 failures.append(("discarded", dropped))
         return failures
@@ -188,7 +191,7 @@ class Sight:
         rows, projection = self.rows_of(self.k), self.projection(self.k)
         if rows is None or projection is None or len(projection.shape) != 3 or rows.min() < 0:
             return None
-        places = np.unravel_index(rows[:, :, 0] % projection.shape[:2].numel(), projection.shape[:2])
+        places = np.divmod(rows[:, :, 0], projection.shape[1])
         for axis in (1, 0):
             if projection.shape[axis] == self.keys and (places[axis] == np.arange(self.keys)).all():
                 return axis, places[1 - axis][:, 0]

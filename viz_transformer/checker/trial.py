@@ -71,8 +71,11 @@ class Trial:
         """The axis of an input that attention runs along."""
         if side not in self._axes:
             given, sight = self.run.inputs[side], self.readers.get(side)
-            sizes = given.shape[:-1] if given.is_floating_point() else given.shape
+            sizes = torch.Size(given.shape[:-1]) if given.is_floating_point() else given.shape
             axes = [axis for axis, size in enumerate(sizes) if sight and size == sight.keys]
+            if sight and sight.grouping and len(sizes) < 3:  # the other axis must be the batch
+                batch = int(sight.grouping[1].max()) + 1
+                axes = axes if sizes.numel() == batch * sight.keys else []
             if sight and axes == [0, 1] and len(sizes) == 2 and sight.keys > 1:
                 axes = [self._by_experiment(side, sight)]
             self._axes[side] = axes[-1] if axes else None
@@ -95,7 +98,9 @@ class Trial:
     def own_pad_id(self) -> int | None:
         """The number that the model itself compares its token ids with."""
         roots = {self.run.roots[side] for side in self.readers}
-        return next((number for compared, number in self.run.examiner.comparisons if compared & roots), None)
+        return next(
+            (number for compared, number in self.run.examiner.comparisons if compared and compared <= roots), None
+        )
 
     @property
     def pad_id(self) -> int | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from ..checker.page import reach
+from ..checker.page import reach, with_code
 from ..checker.puzzles import CHANGES, Puzzle, puzzle
 from ..checker.report import Matrix, Picture, worded
 from ..checker.writing import cell_text, noted
@@ -119,7 +119,8 @@ def _verdict(broken: Puzzle, guess: int | None, mended: bool) -> None:
         heading = words("gallery.answer", line=guess, message=fault.said("message", language))
         st.html(
             markup.tag("b", heading, role="status", **{"data-kind": fault.kind})
-            + "".join(markup.tag("p", fault.said(part, language)) for part in ("evidence", "mend"))
+            + markup.tag("p", fault.said("evidence", language))
+            + f"<p>{with_code(fault.said('mend', language))}</p>"
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             st.toggle(words("gallery.mended"), **link.bound("bug-mended", mended))

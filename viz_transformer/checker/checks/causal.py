@@ -15,7 +15,7 @@ from ..trial import Result, Trial, differ, other_tokens, passed, places, uncheck
 # Any of these lets later tokens through, and has a finding of its own.
 _EXPLAINS_A_LEAK = (
     *("weak_fill", "weak_term", "discarded", "mask_late", "mask_unused", "softmax_axis", "split", "join"),
-    *("causal_inverted", "sees_next", "misses_self", "not_causal", "padding_inverted", "all_hidden", "cross_swapped"),
+    *("causal_inverted", "sees_next", "misses_self", "padding_inverted", "all_hidden", "cross_swapped"),
 )
 
 
@@ -40,8 +40,12 @@ def check(trial: Trial) -> Iterator[Result]:
 def leak(trial: Trial) -> Iterator[Result]:
     if not (stack := _stack(trial)):
         yield unchecked("causal", "too_short")
-    elif trial.has(*_EXPLAINS_A_LEAK) or any(trial.shapes[sight][0] != "causal" for sight in stack):
+    elif trial.has("not_causal"):
+        return
+    elif trial.has(*_EXPLAINS_A_LEAK):
         yield unchecked("causal", "other_fault")
+    elif any(trial.shapes[sight][0] != "causal" for sight in stack):
+        yield unchecked("causal", "crashed" if trial.run.error else "too_short")
     else:
         yield _leak(trial, stack)
 
@@ -80,7 +84,7 @@ def _leak(trial: Trial, stack: list[Sight]) -> Result:
         return passed("causal", "causal_masks")
 
     # A query that may see nothing, as padding on the left, gets even weights on every key.
-    if not all(sight.visible.any(-1)[:, :first].all() for sight in stack):
+    if not all(sight.visible[:, :first].any(-1).all() for sight in stack):
         return passed("causal", "causal_masks")
     results = [(sight.q.tensor, trial.twin(sight, other).q.tensor, -2, sight.site) for sight in stack]
     lead = given.shape[: given.ndim - given.is_floating_point()]

@@ -57,7 +57,7 @@ def _split(sight: Sight, operand: Operand) -> Result:
     picture = pair(label("split"), found, wanted, numbered("head", len(found)), look="tokens")
     details = {"tokens": _listed(found[0]), "wanted": _listed(wanted[0])}
     source = sight.source(operand)
-    return Finding("split", places(source and _reshape(sight, source, last=False)), details, picture)
+    return Finding("split", places(_reshape(sight, source, last=False) if source else None), details, picture)
 
 
 def _join(sight: Sight, results: dict[Linear, Sight]) -> Result:

@@ -30,13 +30,13 @@ def _failure(case: str, sight: Sight, masking: Masking) -> Finding:
     weights = np.nan_to_num(sight.weights(slot), posinf=0, neginf=0)
     got = Phrase("check_weak_fill.got", {"share": float((weights * missed[slot]).sum(-1).max())})
     details = {
-        "fill": edit.number,
+        "fill": _written(edit.number),
         "got": got if missed.any() else Phrase("check_weak_fill.unmarked"),
         "total": float(weights.sum(-1)[missed[slot].any(-1)].min(initial=1)),
     }
     if case == "weak_term" and edit.cells is not None:
         terms = frozen(edit.cells).astype(float)
-        details["fill"] = float(terms[(terms != 0) & (terms > DEEP)][0])
+        details["fill"] = _written(terms[(terms != 0) & (terms > DEEP)][0])
     columns = masking.cells[slot].all(0)
     picture = weights_pair(
         sight,
@@ -46,6 +46,11 @@ def _failure(case: str, sight: Sight, masking: Masking) -> Finding:
         sums=case == "mask_late",
     )
     return Finding(case, places(edit.site), details, picture)
+
+
+def _written(number: float) -> str:
+    """As it stands in code: 1e-9, not 1e-09."""
+    return f"{number:g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
 
 def _unused_inputs(trial: Trial) -> Iterator[Finding]:
@@ -62,8 +67,9 @@ def _unused_inputs(trial: Trial) -> Iterator[Finding]:
         low, high = (mask.min(), mask.max()) if mask.numel() else (0, 0)
         causal = any(shape in ONE_WAY for shape, _ in trial.shapes.values())
         square = mask.ndim > 1 and mask.size(-2) == mask.size(-1)
-        # With is_causal=True, torch makes the same mask itself.
-        if low == high or trial.has("discarded", "weak_fill", "weak_term") or (square and causal and mask.ndim == 2):
+        # The model may make the same mask itself, as torch does with is_causal=True.
+        redundant = square and causal and bool((mask == mask.flatten()[0]).eq(torch.ones_like(mask).tril() > 0).all())
+        if low == high or redundant or trial.has("discarded", "weak_fill", "weak_term"):
             continue
         other = trial.experiment({number: torch.where(mask == low, high, low)})
         if other and same_outputs(run, other):

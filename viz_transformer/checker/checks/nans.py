@@ -41,6 +41,6 @@ def _picture(birth: Birth) -> Picture | None:
     rows, columns = (
         np.arange(max(0, at + 1 - SHOWN), size)[:SHOWN] for at, size in zip((row, column), shape[1:], strict=True)
     )
-    cells = (array[sheet][np.ix_(rows, columns)] for array in (before, after))
+    into, out_of = (array[sheet][np.ix_(rows, columns)] for array in (before, after))
     caption = label("nan", call=birth.name)
-    return pair(caption, *cells, list(map(str, rows)), list(map(str, columns)), "signed", ("into", "out_of"))
+    return pair(caption, into, out_of, list(map(str, rows)), list(map(str, columns)), "signed", ("into", "out_of"))

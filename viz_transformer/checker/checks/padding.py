@@ -54,7 +54,7 @@ def _by_sentence(trial: Trial, side: int, ids: Tensor) -> Tensor:
 
 
 def _padding_in(trial: Trial, inputs: Mapping[int, Tensor], sides: list[int]) -> Padding:
-    padding = {side: frozen(_by_sentence(trial, side, inputs[side]) == trial.pad_id) for side in sides}
+    padding = {side: frozen(_by_sentence(trial, side, inputs[side])) == trial.pad_id for side in sides}
     if len(sides) > 1 and trial.decoder in padding:  # a decoder may start with the pad id, as T5's does
         padding[trial.decoder] = np.minimum.accumulate(padding[trial.decoder][:, ::-1], axis=1)[:, ::-1]
     return padding
@@ -76,7 +76,7 @@ def _makes_own_masks(trial: Trial) -> bool:
 def _padded(trial: Trial, side: int, where: slice) -> Tensor:
     ids = trial.run.inputs[side].clone()
     sentences = _by_sentence(trial, side, ids)
-    longest = (sentences != trial.pad_id).sum(1)
+    longest = sentences.ne(trial.pad_id or 0).sum(1)
     sentences[-1 if longest[-1] == longest.max() else longest.argmax(), where] = trial.pad_id or 0
     return ids
 
@@ -106,14 +106,15 @@ def _with_padding_inside(trial: Trial, run: Run, side: int, padding: Array) -> l
 def _judged(trial: Trial, run: Run, padding: Padding) -> Iterator[Result]:
     for sight in run.sights:
         query_side, key_side = run.side(sight.q.roots), run.side(sight.k.roots)
-        if key_side not in padding or padding[key_side].shape[1] != sight.keys:
+        if key_side is None or key_side not in padding or padding[key_side].shape[1] != sight.keys:
             continue
         if (sentences := sight.sentences(len(padding[key_side]))) is None:
             continue
         keys = padding[key_side][sentences]
         queries = np.zeros((sight.slots, sight.queries), bool)
-        if query_side in padding and padding[query_side].shape == (len(padding[key_side]), sight.queries):
-            queries = padding[query_side][sentences]
+        own = None if query_side is None else padding.get(query_side)
+        if own is not None and own.shape == (len(padding[key_side]), sight.queries):
+            queries = own[sentences]
         if (keys.any(1) & ~keys.all(1)).any() and (result := _verdict(trial, sight, queries, keys)):
             yield result
 
@@ -122,11 +123,11 @@ def _verdict(trial: Trial, sight: Sight, queries: Array, keys: Array) -> Finding
     meant = sight.meant
     mixed = keys.any(1) & ~keys.all(1)
     seen = (meant & ~queries[:, :, None] & keys[:, None, :]).any((1, 2)) & mixed
-    blind = ~meant.any(-1)
+    blind = ~np.any(meant, axis=-1)
     if not (meant.any(1) & ~keys)[mixed].any() and meant.any():
         case, slot = "padding_inverted", int(mixed.argmax())
     elif _is_explained(trial, sight):
-        return None
+        return unchecked("padding", "other_fault")
     elif seen.any():
         slot = int(seen.argmax())
         own = keys if sight.square else queries
@@ -135,6 +136,8 @@ def _verdict(trial: Trial, sight: Sight, queries: Array, keys: Array) -> Finding
             return None
     elif sight.square and (blind & keys)[:, -1].any() and not np.triu(meant, 1).any():
         case, slot = "padding_rows_causal", int((blind & keys)[:, -1].argmax())
+    elif sight.failures:  # the mask marks the right keys, and hides none
+        return unchecked("padding", "other_fault")
     else:
         return passed("padding", pad_id=trial.pad_id)
     return _finding(case, trial, sight, slot, keys[slot])
@@ -153,7 +156,7 @@ def blind(trial: Trial) -> Iterator[Finding]:
         meant = sight.meant
         if meant.all() or sight.keys < 2:
             continue
-        rows, columns = meant.any(2), meant.any(1)
+        rows, columns = np.any(meant, axis=2), np.any(meant, axis=1)
         if (empty := ~rows.any(1)).any() and not _may_be_all_padding(trial, sight):
             slot = int(np.where(columns.all(1), 0, columns.sum(1)).argmax()) if columns.any() else int(empty.argmax())
             yield _finding("padding_inverted" if columns.any() else "all_hidden", trial, sight, slot, columns[slot])

@@ -128,7 +128,7 @@ def _doubled(trial: Trial, side: int, alike: dict[int, Tensor], stand_ins: dict[
         doubles = given.ndim > along and given.size(along) == 1
         changes[number] = torch.cat([given, given], along) if doubles else given
     run = trial.experiment(changes, stand_ins=stand_ins)
-    return run and _codes(trial, side, trial.twin(trial.readers[side], run))
+    return _codes(trial, side, trial.twin(trial.readers[side], run)) if run else None
 
 
 def _finding(trial: Trial, side: int, sight: Sight, codes: Array) -> Finding:

@@ -7,7 +7,8 @@ import dis
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
 from torch import Tensor, nn
 
@@ -79,7 +80,7 @@ def _arguments(trial: Trial, part: nn.Module) -> inspect.BoundArguments | None:
 
 
 def _built(cls: type, bound: inspect.BoundArguments, changes: Mapping[str, int]) -> Form | None:
-    changed = inspect.BoundArguments(bound.signature, bound.arguments | changes)  # type: ignore[arg-type]
+    changed = inspect.BoundArguments(bound.signature, {**bound.arguments, **changes})
     with suppress(Exception), without_weights():  # the user's constructor may raise anything
         return _form(cls(*changed.args, **changed.kwargs))
     return None
@@ -87,7 +88,7 @@ def _built(cls: type, bound: inspect.BoundArguments, changes: Mapping[str, int])
 
 def _form(module: nn.Module, path: str = "") -> Form:
     form: Form = {("parts", path): len(module._modules)}
-    read = _attributes_read(type(module))
+    read = _attributes_read(cast(type, type(module)))
     for name, value in (vars(module) | module._parameters | module._buffers | module._modules).items():
         if isinstance(value, nn.Module):
             form |= _form(value, f"{path}.{name}")
@@ -108,6 +109,7 @@ def _plain(value: object) -> object:
     return value if known or (inspect.isroutine(value) and not getattr(value, "__closure__", None)) else object()
 
 
+@lru_cache(maxsize=256)
 def _attributes_read(cls: type) -> set[str] | None:
     """A size that is only kept on `self` has had no effect. None for torch's own classes, which use all."""
     codes = [
@@ -162,7 +164,6 @@ def _is_stack(form: Form, path: str) -> bool:
 def _finding(cls: type, name: str, size: int, fixed: list[int]) -> Finding:
     code = _code(cls.__init__)  # type: ignore[misc]
     listed = ", ".join(map(str, fixed[:4]))
-    rows = [label("size_given", name=name), label("size_built")]
-    picture = pair(label("sizes"), [[str(size)], [listed]], [[str(size)], [str(size)]], rows, [label("size")])
+    picture = pair(label("sizes"), [[label("no")]], [[label("yes")]], [f"{name} = {size}"], [label("used")])
     details = {"name": name, "cls": cls.__name__, "size": size, "fixed": listed}
     return Finding("size_ignored", places(Site(code.co_filename, code.co_firstlineno)), details, picture)
