@@ -67,6 +67,7 @@ def test_a_script_of_classes_is_given_a_line_that_works(script):
         ("annotated.py", "EncoderDecoder(11)"),
         ("annotated.py", "Heads(4, 32)"),
         ("wrapped.py", "Seq2Seq(1, 32, 4, 50)"),
+        ("wrapped.py", "nn.Transformer(16, 2, 1, 1, 8)"),
         ("blog.py", "MultiHeadAttention()"),
     ],
 )
@@ -130,7 +131,7 @@ def test_inference_without_eval_is_a_question(script):
     [("while True: pass", "still running"), ("import os; os._exit(0)", "without warning"), ("exit('bye')", "bye")],
 )
 def test_however_a_script_ends_its_findings_are_kept(script, ending, words):
-    report = script(zoo.source("fused", "join") + CALL + ending, timeout=3)
+    report = script(zoo.source("fused", "join") + CALL + ending, timeout=6)
     assert kinds(report) == ["head-join"]
     assert words in report.text()
 

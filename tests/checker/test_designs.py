@@ -4,6 +4,7 @@ import math
 
 import pytest
 import torch
+import transformers
 from torch import nn
 from torch.nn import functional as F
 
@@ -148,6 +149,35 @@ def test_a_function_of_q_k_and_v():
     assert cases(vt.check(attention, q, k, v, TRIL, fill=-1e9, expect=intent)) == set()
     assert cases(vt.check(attention, q, k, v, TRIL.T, fill=-1e9)) == {"causal_inverted"}
     assert cases(vt.check(attention, q[0, 0], k[0, 0], v[0, 0], TRIL, fill=0)) == {"weak_fill"}
+
+
+def test_tokens_as_columns():
+    def attention(x, axis):
+        q, k, v = vectors(3, D, W) @ x
+        return v @ (k.T @ q / 2).masked_fill(TRIL.T == 0, -1e9).softmax(axis)
+
+    assert cases(vt.check(attention, vectors(W, T), 0, expect=vt.Expect(causal=True, scaled=True))) == set()
+    assert cases(vt.check(attention, vectors(W, T), 1)) == {"softmax_axis"}
+
+
+def test_heads_must_leave_the_batch_in_the_order_in_which_they_joined_it():
+    def attention(x, join):
+        q = torch.cat(x.chunk(H, dim=-1))
+        return join(F.scaled_dot_product_attention(q, q, q))
+
+    assert cases(vt.check(attention, vectors(), lambda y: torch.cat(y.chunk(H), dim=-1))) == set()
+    tokens_first = lambda y: y.view(H, B, T, D).permute(2, 1, 0, 3)  # noqa: E731
+    assert cases(vt.check(attention, vectors(), lambda y: tokens_first(y).reshape(T, B, W))) == set()
+    assert cases(vt.check(attention, vectors(), lambda y: tokens_first(y).reshape(B, T, W))) == {"join"}
+    assert cases(vt.check(attention, vectors(), lambda y: y.view(B, H, T, D).transpose(1, 2).flatten(2))) == {
+        "join_batch"
+    }
+
+
+def test_a_cache_that_is_passed_in_stays_empty():
+    model, cache = families.build("gpt2"), transformers.DynamicCache()
+    assert cases(vt.check(model, torch.arange(3, 9)[None], past_key_values=cache, expect=INTENT)) == set()
+    assert cache.get_seq_length() == 0
 
 
 def test_heads_that_attend_to_each_other_in_place_of_the_tokens():

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from .edits import Edit, number_in, read_call, read_step
-from .flows import Attention, Flow
+from .flows import Attention, Flow, Step
 from .following import Follower, name_of
 from .marks import Roots
 from .recipes import Call, Linear, Recipe
@@ -204,6 +204,15 @@ class Examiner(Follower):
             self._masked_by(edit, [operand for operand in operands if operand is step.operand])
         self._branches[id(flow.q)] = []
         return edit
+
+    def _matmul(self, left: Tensor, right: Tensor, result: Tensor, steps: Sequence[Step]) -> None:
+        flow = self._weights_flow(right)
+        if flow and not self._weights_flow(left) and min(left.ndim, right.ndim) > 1:  # tokens as columns: Vᵀ · Aᵀ
+            values = self._operand(left).moved(lambda tensor: tensor.mT)
+            self._found(Attention(flow, values, right.mT, result.mT), result)
+            self._edits[id(right)] = Edit("flip", here(), right.shape, "weights", earlier=self._edits[id(right)])
+        else:
+            super()._matmul(left, right, result, steps)
 
     def _found(self, attention: Attention, result: Tensor) -> None:
         super()._found(attention, result)

@@ -16,6 +16,7 @@ from ..capture.sites import here
 from .cases import CASES
 from .guessing import described
 from .judging import judged, title_of, tried
+from .patterns import ONE_WAY
 from .report import Expect, Finding, Note, Phrase, Report, compiled
 from .subject import Run, Subject
 from .trial import Result, Trial, places, unchecked
@@ -129,7 +130,7 @@ class Calls:
                     {type(part) for part in module.modules() if part is not module},
                     [result for result in trial.results if getattr(result, "case", "") != "crash"],
                     subject.passes,
-                    any(map(trial.is_one_way, trial.run.stacks)) or trial.has("mask_unused"),
+                    any(shape in ONE_WAY for shape, _ in trial.shapes.values()) or trial.has("mask_unused"),
                     inner and vectors,
                 )
             )
@@ -139,7 +140,8 @@ class Calls:
     def report(self, title: str, remarks: list[Phrase]) -> Report:
         results = [*self._results(), *self.extra]
         if not self.checked and (loose := Run(self.bystander)).sights:
-            results += [*judged(Trial(loose, self.expect)).results, unchecked("run", "loose")]
+            results += [r for r in judged(Trial(loose, self.expect)).results if isinstance(r, Finding) or r.passed]
+            results.append(unchecked("run", "loose"))
         calls = {remark.details["cls"]: remark for remark in self.remarks}
         passes = max((checked.passes for checked in self.checked), default=0)
         report = compiled(title, results, self.expect, remarks=[*calls.values(), *remarks], passes=passes)

@@ -41,6 +41,7 @@ CASES = {
     "softmax_axis": Case("softmax-axis", "softmax", "lookup"),
     "split": Case("head-split", "split", "heads"),
     "join": Case("head-join", "join", "heads"),
+    "join_batch": Case("head-join", "join", "heads"),
     "cross_swapped": Case("cross-swapped", "cross", "decoder"),
     "cross_mixed": Case("cross-swapped", "cross", "decoder"),
     "encoder_unused": Case("encoder-unused", "reach", "decoder"),

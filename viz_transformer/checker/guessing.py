@@ -139,4 +139,5 @@ def _progress(run: Run) -> tuple[bool, bool, int, int]:
 
 def described(subject: Subject) -> str:
     """A call's inputs, as `src (2, 7), tgt (2, 5)`."""
-    return ", ".join(f"{subject.name(number)} {tuple(tensor.shape)}" for number, tensor in subject.inputs.items())
+    shapes = [f"{subject.name(number)} {tuple(tensor.shape)}" for number, tensor in subject.inputs.items()]
+    return ", ".join(shapes or [type(leaf).__name__ for leaf in subject.leaves[:4]]) or "()"

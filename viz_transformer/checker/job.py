@@ -14,7 +14,7 @@ import psutil
 
 from .report import Expect, Phrase, Report
 
-PATIENCE = 15  # seconds that a script may go on after a model has been checked
+PATIENCE = 1 / 6  # of the timeout: how long a script may go on after a check, without reaching another
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _awaited(job: Job, pipe: Connection) -> Report:
             if not started:
                 started, end = True, time.monotonic() + job.timeout
             latest = report if report and not report.error else latest
-            deadline = min(end, time.monotonic() + PATIENCE) if report and not report.error else end
+            deadline = min(end, time.monotonic() + PATIENCE * job.timeout) if report and not report.error else end
     except EOFError:
         remark = Phrase("check.died")
     return replace(latest, remarks=[*latest.remarks, remark])

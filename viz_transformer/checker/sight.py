@@ -62,8 +62,8 @@ class Sight:
         array = np.broadcast_to(array, edit.shape)
         if order := self.examined.attention.flow.order:
             array = array.transpose(order)
-        array = array.reshape(self.slots, -1, array.shape[-1])[..., : self.keys]  # a sink has a column of its own
-        return array.swapaxes(1, 2) if self.is_flipped(edit) else array
+        array = array.reshape(self.slots, -1, array.shape[-1])
+        return (array.swapaxes(1, 2) if self.is_flipped(edit) else array)[..., : self.keys]  # without a sink's column
 
     def masking(self, edit: Edit) -> Masking | None:
         if edit.cells is None or edit.kind == "softmax" or (COIN in edit.roots and edit.phase == "weights"):

@@ -1,5 +1,6 @@
 """A model with its inputs, and the passes that are made through it."""
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -138,8 +139,16 @@ class Subject:
 
     def forward(self, inputs: Mapping[int, Tensor]) -> Any:
         self.passes += 1
-        args, kwargs = tree_unflatten([inputs.get(n, leaf) for n, leaf in enumerate(self.leaves)], self._form)
+        leaves = [inputs[n] if n in inputs else self._fresh(leaf) for n, leaf in enumerate(self.leaves)]
+        args, kwargs = tree_unflatten(leaves, self._form)
         return enter(self.call, *args, **kwargs)
+
+    def _fresh(self, argument: Any) -> Any:
+        """An object such as a cache of keys and values would grow with each pass."""
+        if hasattr(argument, "__dict__") and not callable(argument):
+            with suppress(Exception):  # not everything can be copied
+                return copy.deepcopy(argument, {id(part): part for part in self.models.modules()})
+        return argument
 
     def run(self, changes: Mapping[int, Tensor] | None = None, seed: int = 0, **options: Any) -> Run:
         """A watched pass, with some inputs replaced. `options` are the examiner's."""

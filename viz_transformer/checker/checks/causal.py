@@ -10,7 +10,7 @@ from ..patterns import ONE_WAY, shape_of
 from ..pictures import SHOWN, label, pair, weights_pair
 from ..report import Finding
 from ..sight import Sight
-from ..trial import Result, Trial, differ, other_tokens, passed, places, unchecked
+from ..trial import Result, Trial, differ, other_tokens, passed, places, same_outputs, unchecked
 
 # Any of these lets later tokens through, and has a finding of its own.
 _EXPLAINS_A_LEAK = (
@@ -93,6 +93,8 @@ def _leak(trial: Trial, stack: list[Sight]) -> Result:
             results.append((before, after, axis, stack[-1].examined.site))
     for before, after, along, site in results:
         if differ(before, after).movedim(along, 0)[:first].any():
+            if not ((again := trial.experiment()) and same_outputs(trial.run, again)):
+                return passed("causal", "causal_masks")  # it moves with no change to its input
             moved = frozen((before - after).abs().movedim(along, 0).flatten(1).amax(1))
             shown = np.arange(len(moved))[max(0, first - SHOWN // 2) :][:SHOWN]
             found, columns = moved[None, shown], [str(token) for token in shown]

@@ -61,35 +61,54 @@ def _split(sight: Sight, operand: Operand) -> Result:
 
 
 def _join(sight: Sight, results: dict[Linear, Sight]) -> Result:
-    def labels(start: Linear) -> Tensor:
-        """Each number of an attention's result is labelled with its query. Anything else is far lower."""
-        if start not in results:
-            return torch.zeros(start.shape, device=start.x.device)
-        whole = torch.empty_strided(start.shape, start.x.stride(), device=start.x.device)
-        output = results[start].examined.attention.output  # a view of the result, as (…, query, dim)
-        whole.as_strided(output.shape, output.stride()).copy_(torch.arange(output.size(-2))[:, None] + FIRST_LABEL)
-        return whole
-
     if sight.queries < 2:
         return unchecked("join", "too_short")
-    source = sight.examined.joined and RecipeSource(sight.examined.joined, ())
-    if not source or (moved := source.follow(labels)) is None or moved.min() < FIRST_LABEL:
+    source = RecipeSource(sight.examined.joined, ()) if sight.examined.joined else None
+    moved = source.follow(lambda start: _result_labels(start, results.get(start))) if source else None
+    if source is None or moved is None or moved.ndim < 2 or moved.min() < FIRST_LABEL:
         return unchecked("join", "untraceable")
-    rows = frozen(moved).reshape(-1, moved.size(-1)).astype(np.int32) - FIRST_LABEL
-    d_v, width = sight.v.tensor.size(-1), rows.shape[1]
-    # A classifier may read a whole sentence as one row.
-    flattened = len(rows) % sight.queries != 0 or (moved.ndim == 2 and len(np.unique(rows[0])) == sight.queries)
-    channels_first = width <= sight.queries and (np.diff(rows, axis=1) == 1).all()
-    if (rows == rows[:, :1]).all() or channels_first:
+    numbers = frozen(moved).astype(np.int32) - FIRST_LABEL
+    if numbers.ndim == 3 and len(numbers) == sight.queries:  # the tokens may come first
+        swapped = numbers.swapaxes(0, 1)
+        numbers = swapped if len(swapped) != sight.queries or _in_order(swapped, sight.queries) else numbers
+    sentences, tokens = np.divmod(numbers.reshape(-1, numbers.shape[-1]), sight.queries)
+    d_v, width = sight.v.tensor.size(-1), tokens.shape[1]
+
+    unmixed = (tokens == tokens[:, :1]).all() and (numbers.ndim != 3 or _in_order(numbers, sight.queries))
+    channels_first = width <= sight.queries and (np.diff(tokens, axis=1) == 1).all()
+    if channels_first or (unmixed and (sentences == sentences[:, :1]).all()):
         return passed("join")
-    if flattened or width % d_v:
+    # A classifier may read a whole sentence as one row.
+    flattened = len(tokens) % sight.queries or (numbers.ndim == 2 and len(np.unique(tokens[0])) == sight.queries)
+    if flattened or width % d_v or (numbers.ndim == 3 and numbers.shape[1] != sight.queries):
         return unchecked("join", "untraceable")
-    found = rows[: min(sight.queries, SHOWN), :: d_v if (rows[:, :d_v] == rows[:, :1]).all() else 1][:, :4]
+
+    case, row, found = ("join_batch", "sentence", sentences[:: sight.queries]) if unmixed else ("join", "token", tokens)
+    found = found[: min(sight.queries, SHOWN), :: d_v if (found[:, :d_v] == found[:, :1]).all() else 1][:, :4]
     wanted = np.broadcast_to(np.arange(len(found))[:, None], found.shape)
-    picture = pair(
-        label("join"), found, wanted, numbered("token", len(found)), numbered("part", found.shape[1]), "tokens"
-    )
-    return Finding("join", places(_reshape(sight, source, last=True)), {"tokens": _listed(found[0])}, picture)
+    picture = pair(label(case), found, wanted, numbered(row, len(found)), numbered("part", found.shape[1]), "tokens")
+    first = int((found != wanted).any(1).argmax())
+    details = {"row": first, "holds": _listed(found[first])}
+    return Finding(case, places(_reshape(sight, source, last=True)), details, picture)
+
+
+def _result_labels(start: Linear, sight: Sight | None) -> Tensor:
+    """Each number of an attention's result is labelled with its sentence and query. Anything else is far lower."""
+    if sight is None:
+        return torch.zeros(start.shape, device=start.x.device)
+    output = sight.examined.attention.output  # a view of the result, as (…, query, dim)
+    labels = torch.arange(sight.queries)[:, None] + FIRST_LABEL
+    # With one slot for each, what look like sentences may be the heads.
+    if sight.grouping and output.shape[:-2].numel() == sight.slots > sight.grouping[1].max() + 1:
+        labels = labels + sight.queries * torch.tensor(sight.grouping[1]).view(*output.shape[:-2], 1, 1)
+    whole = torch.empty_strided(start.shape, start.x.stride(), device=start.x.device)
+    whole.as_strided(output.shape, output.stride()).copy_(labels)
+    return whole
+
+
+def _in_order(numbers: Array, length: int) -> bool:
+    """Whether (sentence, token, width) begins each row with its own token."""
+    return numbers.shape[1] != length or bool((numbers[:, :, 0] % length == np.arange(length)).all())
 
 
 def _reshape(sight: Sight, source: RecipeSource, *, last: bool) -> Site | None:
