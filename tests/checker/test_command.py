@@ -108,6 +108,27 @@ def test_a_script_that_crashes(script, change, words):
     assert words in report.faults[0].said("mend")
 
 
+@pytest.mark.parametrize("model", [None, "Model(30, 24, 3, 40, 1, False)"])
+def test_an_ignored_size_is_named_beside_the_crash_that_it_causes(script, model):
+    text = zoo.source("separate").replace("nn.Linear(width, width)", "nn.Linear(512, 512)")
+    text = text.replace("width // heads, width", "512 // heads, 512")
+    crash, size = script(text + CALL * (not model), model=model).faults
+    assert "self.q 512 → 512" in crash.said("evidence")
+    assert size.message == "Attention is given width = 24, and ignores it."
+
+
+def test_a_size_that_is_ignored_but_happens_to_fit_is_a_question(script):
+    report = script(zoo.source("separate", "size ignored") + CALL.replace("40", "48"))
+    assert report.ok
+    assert [question.case for question in report.questions] == ["size_coincides"]
+
+
+def test_made_inputs_show_a_model_that_needs_both_sentences_equally_long(script):
+    text = (HOMEWORK / "classes.py").read_text("utf-8").replace("x.reshape(N, -1,", "x.reshape(N, query.size(1),")
+    (fault,) = script(text, model="Transformer(100, 100)").faults
+    assert "K and V use their own length" in fault.said("mend")
+
+
 def test_a_later_crash_keeps_what_was_found(script):
     report = script(zoo.source("separate", "join") + CALL + "open('data.txt')")
     assert kinds(report) == ["crash", "head-join"]

@@ -212,7 +212,8 @@ def test_torchs_own_transformer(batch_first):
     assert cases(vt.check(model, x, x + 1, tgt_mask=TRIL.log(), tgt_is_causal=True, expect=intent)) == set()
     assert cases(vt.check(lambda x: model(x, x + 1), x)) == set()
     assert cases(vt.check(model, x, x + 1, expect=intent)) == {"not_causal"}
-    assert cases(vt.check(model, x, x + 1, tgt_mask=TRIL)) == {"weak_term"}
+    (fault,) = vt.check(model, x, x + 1, tgt_mask=TRIL).faults
+    assert (fault.case, fault.file) == ("weak_term", __file__)
     assert "causal_inverted" in cases(vt.check(model, x, x + 1, tgt_mask=TRIL.bool()))
 
 

@@ -216,11 +216,12 @@ MISTAKES = {
     "root of a negative number": ("nan", ("return self.out(x)", "return self.out(x.sqrt())")),
 }
 # Pairs in which one mistake leaves nothing of the other to see.
-_SAME_MASK = (
+_EXCLUSIVE = (
     {"causal mask inverted", "sees the next token", "cannot see itself", "no causal mask"},
     {"padding mask inverted", "no padding mask", "padding on the query axis"},
+    {"no scale", "root of d_model"},
 )
-PAIRS = [pair for pair in itertools.combinations(MISTAKES, 2) if not any(set(pair) <= mask for mask in _SAME_MASK)]
+PAIRS = [pair for pair in itertools.combinations(MISTAKES, 2) if not any(set(pair) <= group for group in _EXCLUSIVE)]
 NEEDS_AN_ENCODER = ("Q from the encoder", "encoder unused")
 SIZES = {"vocabulary": 30, "width": 24, "heads": 3, "inner": 40, "layers": 2}
 

@@ -50,7 +50,7 @@ class Calls:
         self.checked: list[Checked] = []
         self.bystander = Bystander()  # for attention in plain functions
         self.silent: list[nn.Module] = []
-        self.crash: tuple[BaseException, Finding] | None = None
+        self.crash: tuple[BaseException, list[Finding]] | None = None
         self.extra: list[Result] = []
         self.remarks: list[Phrase] = []
         self.called = False
@@ -88,8 +88,7 @@ class Calls:
         try:
             output = proceed()
         except Exception as error:  # which the script may have meant, and may catch
-            crashes = [r for r in trial.results if isinstance(r, Finding) and r.case == "crash"] if trial else []
-            self.crash = (error, crashes[0]) if crashes else None
+            self.crash = (error, left_over(trial)) if trial and trial.has("crash") else None
             raise
         if output is None:
             self.silent.append(module)
@@ -159,6 +158,12 @@ class Calls:
                     yield unchecked("positions", "inner")
                 elif not is_part and not any(_supplies(other, checked, result) for other in others):
                     yield result
+
+
+def left_over(trial: Trial) -> list[Finding]:
+    """What `Calls.check` does not keep: a crash, and all findings of a run with no attention."""
+    findings = [result for result in trial.results if isinstance(result, Finding)]
+    return [finding for finding in findings if finding.case == "crash" or not trial.run.sights]
 
 
 _SUPPLIED = ("not_causal", "positions_none", "padding_visible", "tokens_first")

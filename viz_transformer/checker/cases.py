@@ -56,6 +56,7 @@ CASES = {
     "remade": Case("layers-unregistered", "parameters", "diagram"),
     "remade_norm": Case("layers-unregistered", "parameters", "diagram", ASK),
     "size_ignored": Case("sizes-ignored", "sizes", "sizes"),
+    "size_coincides": Case("sizes-ignored", "sizes", "sizes", ASK),
     "size_unread": Case("sizes-ignored", "sizes", "sizes", ASK),
     "nan": Case("nan", "nan", "mask"),
     "nan_given": Case("nan", "nan", None),

@@ -60,11 +60,12 @@ def crash(error: BaseException, silent: Sequence[nn.Module] = ()) -> Finding:
 
 
 def _statement(site: Site) -> ast.AST | None:
-    """The smallest statement that covers the line."""
+    """The smallest statements that cover the line."""
     with suppress(SyntaxError, ValueError):
         nodes = ast.walk(ast.parse("".join(linecache.getlines(site.file))))
         covering = [n for n in nodes if isinstance(n, ast.stmt) and n.lineno <= site.line <= (n.end_lineno or 0)]
-        return covering[-1] if covering else None
+        inner = [n for n in covering if not any(m is not n and m in covering for m in ast.walk(n))]
+        return ast.Module(inner, []) if inner else None
     return None
 
 

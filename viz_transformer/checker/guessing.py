@@ -39,6 +39,8 @@ class Guesser:
         self.masks = [p for p in named if "mask" in p.name]
         self.required = [p.name for p in named if p.default is p.empty]
         self.tokens = [name for name in self.required if "mask" not in name and "len" not in name]
+        self.starred = not self.tokens and any(p.kind is p.VAR_POSITIONAL for p in parameters)
+        self.tokens += ["*"] * self.starred
         table = [part.num_embeddings for part in module.modules() if isinstance(part, nn.Embedding)]
         self.vocabulary = min((size for size in table if size > 3), default=0)
 
@@ -53,7 +55,14 @@ class Guesser:
         masked = self._with_mask(guess) if self._causal_parameter() and not run.error and not guess.mask else None
         if guess.mask and not run.error:
             guess = self._with_mask(guess) or guess
-        return [self._arguments(each) for each in (guess, masked) if each]
+        # A model that runs only on two sentences of one length has a slip, and its crash should be shown.
+        first, failure = tried[0]
+        uneven = replace(first, lengths=guess.lengths) == guess != first and failure.error and failure.sights
+        return [
+            self._arguments(each)
+            for each in (guess, masked, first if uneven and guess.lengths[0] > 4 else None)
+            if each
+        ]
 
     def _guesses(self) -> Iterator[Guess]:
         likely = tuple(not self.vocabulary or bool(_VECTORS.search(name)) for name in self.tokens)
@@ -106,7 +115,7 @@ class Guesser:
             for name in (p.name for p in self.masks if p.name == causal or p.name in self.required):
                 visible = torch.ones(size, size).tril() if name == causal else torch.ones(1, max(lengths.values()))
                 given[name] = _mask(visible.bool(), *guess.mask) if name == causal or self._needs(name, guess) else None
-        return (), given
+        return ((given.pop("*"),) if self.starred else ()), given
 
     def _needs(self, name: str, guess: Guess) -> bool:
         """A mask for the source, with nothing to hide, is made only in a form that has a batch axis."""

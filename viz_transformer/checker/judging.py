@@ -3,13 +3,14 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from torch import nn
 
 from ..capture.scripts import Arguments, watch_returns
 from ..capture.sheltering import sheltered
-from ..capture.sites import Site
+from ..capture.sites import Site, here
 from ..errors import InputError
 from .checks import causal, dropout, heads, masks, nans, padding, parameters, positions, scale, sizes, softmax, wiring
 from .crashes import crash
@@ -57,7 +58,13 @@ def tried(subject: Subject, expect: Expect, built: Mapping[Any, Arguments] | Non
         trial.results.append(_crashed(subject, error))
     elif not trial.run.returned:
         trial.results.append(Finding("returns_nothing", places(_end_of(subject)), {"cls": title_of(subject)}))
-    return judged(trial)
+    # A model that is all torch's has no line of the user's in it, so the line that calls it stands in.
+    caller = places(here())
+    trial.results = [
+        replace(result, places=caller) if isinstance(result, Finding) and not result.places else result
+        for result in judged(trial).results
+    ]
+    return trial
 
 
 def _crashed(subject: Subject, watched: Exception) -> Result:
@@ -71,7 +78,8 @@ def _crashed(subject: Subject, watched: Exception) -> Result:
 
 
 def judged(trial: Trial) -> Trial:
-    for name, check in CHECKS.items() if trial.run.sights else ():
+    # A size that is ignored often crashes the model before its first attention.
+    for name, check in (CHECKS if trial.run.sights else {"sizes": sizes.check} if trial.run.error else {}).items():
         try:
             for result in check(trial):
                 trial.results.append(result)  # one by one, since a check may ask for its own

@@ -9,7 +9,6 @@ from ..errors import InputError, check_language
 from ..locales import say
 from .cases import CASES
 
-
 _GAPS = ("other_fault", "unknown_steps", "failed")
 
 

@@ -15,7 +15,7 @@ from torch import nn
 from ..capture.following import watch
 from ..capture.scripts import Arguments, OnTheCpu, watch_script
 from ..capture.sites import enter
-from .calls import Calls, Enough
+from .calls import Calls, Enough, left_over
 from .classes import classes_in, signature_of, suggestion
 from .crashes import crash
 from .guessing import Guesser
@@ -83,8 +83,7 @@ def _run_script(job: Job, main: ModuleType, calls: Calls, remarks: list[Phrase])
         if isinstance(error, EOFError) and "reading a line" in str(error):
             remarks.append(Phrase("check.wanted_input"))
         else:
-            known = calls.crash and calls.crash[0] is error
-            calls.extra.append(calls.crash[1] if calls.crash and known else crash(error, calls.silent))
+            calls.extra += calls.crash[1] if calls.crash and calls.crash[0] is error else [crash(error, calls.silent)]
 
 
 def _check_named(job: Job, main: ModuleType, calls: Calls) -> None:
@@ -126,5 +125,4 @@ def _check_uncalled(module: nn.Module, calls: Calls) -> None:
 
 
 def _check(module: nn.Module, arguments: Arguments, calls: Calls, remark: str) -> None:
-    trial = calls.check(module, arguments, remark)
-    calls.extra += [r for r in trial.results if isinstance(r, Finding) and r.case in ("crash", "returns_nothing")]
+    calls.extra += left_over(calls.check(module, arguments, remark))

@@ -24,7 +24,7 @@ def check(trial: Trial) -> Iterator[Result]:
     alike = {side: _alike(trial, side) for side in trial.run.inputs if side not in trial.run.masks or side in readers}
     stand_ins = _for_blank_tables(trial)
     if not (run := trial.experiment(alike, stand_ins=stand_ins)):
-        yield unchecked("positions", "refused")
+        yield unchecked("positions", "crashed" if trial.run.error else "refused")
         return
     for side, sight in readers.items():
         twin = trial.twin(sight, run)

@@ -31,18 +31,33 @@ def check(trial: Trial) -> Iterator[Result]:
             firsts.setdefault(type(part), part)
     heads = {sight.lead[-1] for sight in trial.run.sights if len(sight.lead) > 1}
     heads |= {s.slots // len(set(s.grouping[1].tolist())) for s in trial.run.sights if s.grouping}
-    tried, reported = 0, set[int]()
+    reported = set()
     for cls, part in reversed(firsts.items()):  # inner classes first, since the outer only pass a size on
-        if (bound := _arguments(trial, part)) and (form := _built(cls, bound, {})):
-            sizes = {name: value for name, value in bound.arguments.items() if type(value) is int and value > 1}
-            tried += bool(sizes)
-            for name, fixed in _ignored(cls, bound, sizes, form, heads):
-                if sizes[name] not in reported:
-                    reported.add(sizes[name])
-                    yield _finding(cls, name, sizes[name], fixed)
-        else:
-            yield from _never_read(cls)
-    yield passed("sizes", count=tried) if tried else unchecked("sizes", "no_arguments")
+        bound = _arguments(trial, part)
+        for result in _rebuilt(cls, bound, heads) if bound else _never_read(cls):
+            size = result.details.get("size") if isinstance(result, Finding) else None
+            if size is None or size not in reported:
+                reported.add(size)
+                yield result
+    yield unchecked("sizes", "no_arguments")
+
+
+def _rebuilt(cls: type, bound: inspect.BoundArguments, heads: set[int]) -> Iterator[Result]:
+    given = set(bound.arguments)
+    bound.apply_defaults()
+    sizes = {name: value for name, value in bound.arguments.items() if type(value) is int and value > 1}
+    if not sizes or not (form := _built(cls, bound, {})):
+        return
+    ignored, fixed = _ignored(cls, bound, sizes, form, heads)
+    used = {size for name, size in sizes.items() if name not in ignored}
+    ready_made = any(isinstance(value, nn.Module) for value in bound.arguments.values())  # which brings its sizes along
+    for name in ignored if fixed else ():
+        if sizes[name] in fixed - used or fixed == {sizes[name]}:
+            if not ready_made:
+                yield _finding("size_coincides", cls, name, sizes[name], fixed)
+        elif name in given:
+            yield _finding("size_ignored", cls, name, sizes[name], fixed)
+    yield passed("sizes")
 
 
 def _never_read(cls: type) -> Iterator[Finding]:
@@ -72,7 +87,7 @@ def _arguments(trial: Trial, part: nn.Module) -> inspect.BoundArguments | None:
     except TypeError:
         return None
     shapes = [weight.shape for weight in part.parameters()]
-    if not seen:
+    if not seen and signature.parameters:
         with suppress(Exception), without_weights():
             return bound if [w.shape for w in type(part)(**kept).parameters()] == shapes else None
         return None
@@ -132,8 +147,8 @@ def _code(method: Any) -> Any:
 
 def _ignored(
     cls: type, bound: inspect.BoundArguments, sizes: Mapping[str, int], form: Form, heads: set[int]
-) -> Iterator[tuple[str, list[int]]]:
-    """Each ignored argument, with the sizes that stand in the model whatever it is given."""
+) -> tuple[list[str], set[int]]:
+    """The ignored arguments, and the sizes that stand in the model whatever it is given."""
     fixed, ignored = dict(form), []
     for name, size in sizes.items():
         # Half may be refused for a width, and double for a number of heads. A refusal is no neglect.
@@ -148,10 +163,7 @@ def _ignored(
         or (kind == "number" and value in heads)
         or (kind == "parts" and _is_stack(form, path))
     } - {0, 1}
-    used = {size for name, size in sizes.items() if name not in ignored}
-    for name in ignored:
-        if standing and sizes[name] not in standing - used and standing != {sizes[name]}:
-            yield name, sorted(standing)
+    return ignored, standing
 
 
 def _is_stack(form: Form, path: str) -> bool:
@@ -161,9 +173,9 @@ def _is_stack(form: Form, path: str) -> bool:
     return bool(counts[0]) and counts[0] == counts[1] and inner[0] == inner[1]
 
 
-def _finding(cls: type, name: str, size: int, fixed: list[int]) -> Finding:
+def _finding(case: str, cls: type, name: str, size: int, fixed: set[int]) -> Finding:
     code = _code(cls.__init__)  # type: ignore[misc]
-    listed = ", ".join(map(str, fixed[:4]))
+    listed = ", ".join(map(str, sorted(fixed)[:4]))
     picture = pair(label("sizes"), [[label("no")]], [[label("yes")]], [f"{name} = {size}"], [label("used")])
     details = {"name": name, "cls": cls.__name__, "size": size, "fixed": listed}
-    return Finding("size_ignored", places(Site(code.co_filename, code.co_firstlineno)), details, picture)
+    return Finding(case, places(Site(code.co_filename, code.co_firstlineno)), details, picture)

@@ -34,7 +34,7 @@ def reach(trial: Trial) -> Iterator[Result]:
     """What is made from what only raises a suspicion. Scrambling the suspect, to no effect, confirms it."""
     run = trial.run
     if not run.outputs or trial.has("cross_swapped", "cross_mixed"):
-        yield unchecked("reach", "no_output" if not run.outputs else "other_fault")
+        yield unchecked("reach", "crashed" if run.error else "other_fault" if run.outputs else "no_output")
         return
     ancestors = [run.ancestors(roots) for _, roots in run.outputs]
     reached = set().union(*ancestors)
