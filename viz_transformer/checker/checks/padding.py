@@ -132,8 +132,6 @@ def _verdict(trial: Trial, sight: Sight, queries: Array, keys: Array) -> Finding
         slot = int(seen.argmax())
         own = keys if sight.square else queries
         case = "padding_rows" if own[slot].any() and blind[slot][own[slot]].all() else "padding_visible"
-        if case == "padding_visible" and trial.has("sees_next") and not np.triu(meant[slot], 2).any():
-            return None
     elif sight.square and (blind & keys)[:, -1].any() and not np.triu(meant, 1).any():
         case, slot = "padding_rows_causal", int((blind & keys)[:, -1].argmax())
     elif sight.failures:  # the mask marks the right keys, and hides none
@@ -145,9 +143,12 @@ def _verdict(trial: Trial, sight: Sight, queries: Array, keys: Array) -> Finding
 
 def _is_explained(trial: Trial, sight: Sight) -> bool:
     """Whether padding would be seen here for a reason that has been given."""
-    inverted = sight.square and shape_of(sight.meant)[0] == "causal_inverted"
+    # After an encoder, a decoder may leave its padding to the causal mask. A mask of both may be inverted whole.
+    shape = shape_of(sight.meant)[0] if sight.square else "open"
+    whole = shape == "causal_inverted" and sight.meant[:, -1, -1].any() and not sight.meant[:, 0, 0].any()
+    misshapen = whole or (shape in ("causal_inverted", "sees_next") and len(trial.readers) > 1)
     crossed = trial.has("cross_swapped") and all(sight.number != first.number for first in trial.readers.values())
-    return inverted or crossed or trial.has("mask_unused", "padding_inverted", "all_hidden")
+    return misshapen or crossed or trial.has("mask_unused", "padding_inverted", "all_hidden")
 
 
 def blind(trial: Trial) -> Iterator[Finding]:

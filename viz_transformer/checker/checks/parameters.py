@@ -47,21 +47,28 @@ def check(trial: Trial) -> Iterator[Result]:
     yield unchecked("parameters", "outside")
 
 
+def parts_of(model: nn.Module) -> list[nn.Module]:
+    """Like `model.modules()`, with the layers that sit in plain lists too."""
+    parts, seen = [model], {model}
+    for owner in parts:
+        held = _held(vars(owner))
+        found = [item for item in dict.fromkeys(held) if isinstance(item, nn.Module) and item not in seen]
+        seen.update(found)
+        parts += found
+    return parts
+
+
 def _plain_containers(model: nn.Module) -> Iterator[tuple[nn.Module, str, set[int]]]:
     """Each list, tuple or dict on a module that holds layers or weights, with the ids of those weights."""
-    seen, waiting = set(), list(model.modules())
-    for owner in waiting:
-        if owner not in seen:
-            seen.add(owner)
-            for name, value in vars(owner).items():
-                if name not in ("_modules", "_parameters") and (held := _held(value)):
-                    layers = [item for item in held if isinstance(item, nn.Module)]
-                    waiting += [part for layer in layers for part in layer.modules()]
-                    yield owner, name, {*map(id, held), *(id(p) for layer in layers for p in layer.parameters())}
+    for owner in parts_of(model):
+        for name, value in vars(owner).items():
+            if name not in ("_modules", "_parameters") and (held := _held(value)):
+                layers = [item for item in held if isinstance(item, nn.Module)]
+                yield owner, name, {*map(id, held), *(id(p) for layer in layers for p in layer.parameters())}
 
 
 def _held(value: object, depth: int = 0) -> list[nn.Module | nn.Parameter]:
     if isinstance(value, nn.Module | nn.Parameter):
         return [value]
     items = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple | set) else ()
-    return [held for item in items for held in _held(item, depth + 1)] if depth < 3 else []
+    return [held for item in items for held in _held(item, depth + 1)] if depth < 4 else []

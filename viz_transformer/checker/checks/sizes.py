@@ -17,6 +17,7 @@ from ...capture.sites import Site, is_users
 from ..pictures import label, pair
 from ..report import Finding
 from ..trial import Result, Trial, passed, places, unchecked
+from .parameters import parts_of
 
 SMALL = 4  # a fixed size up to this is rather a kernel or a number of classes than a width
 Form = dict[tuple[str, ...], Any]  # what a constructor built, by where it stands
@@ -25,7 +26,7 @@ Form = dict[tuple[str, ...], Any]  # what a constructor built, by where it stand
 def check(trial: Trial) -> Iterator[Result]:
     module = trial.subject.module if trial.subject else None
     firsts: dict[type, nn.Module] = {}
-    for part in module.modules() if module is not None else ():
+    for part in parts_of(module) if module is not None else ():
         code = getattr(inspect.unwrap(type(part).__init__), "__code__", None)
         if code and is_users(code.co_filename):
             firsts.setdefault(type(part), part)
