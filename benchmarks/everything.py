@@ -80,10 +80,7 @@ def calls(folder):
     )
     model, gpt = vt.load("translator"), vt.load("tiny-rope")
     traces, off = {text: model.trace(text) for text in (SMALL, LARGE)}, vt.WhatIf(positions=False)
-    table = {
-        text: "zh,en\n".encode() + f"{SMALL},Line\n".encode("gbk") * rows
-        for text, rows in ((SMALL, 100), (LARGE, 10**6))
-    }
+    table = {text: b"zh,en\n" + f"{SMALL},Line\n".encode("gbk") * rows for text, rows in ((SMALL, 100), (LARGE, 10**6))}
     work = {
         "`translate`": model.translate,
         "`trace`": model.trace,

@@ -10,7 +10,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("sample_models/*/README.md")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "README.zh.md", "docs/python.md", "docs/questions.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "README.zh.md", "docs/python.md", "docs/questions.md", "docs/checker.md"]
+)
 def test_the_examples_that_need_no_download_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
@@ -18,11 +20,12 @@ def test_the_examples_that_need_no_download_run(page, tmp_path, monkeypatch):
     for block in blocks:
         if not re.search(r'load\("[\w-]+/', block):
             exec(block, names)
-    assert names["trace"].heads()
+    assert names["report"].faults if "checker" in page else names["trace"].heads()
 
 
 def test_the_commands_in_the_docs_are_ones_that_exist():
-    lines = [line for page in PAGES for line in re.findall(r"^viz-transformer(.*)", page.read_text("utf-8").replace("\\\n", ""), re.MULTILINE)]
+    text = "".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", "")
+    lines = re.findall(r"^viz-transformer(.*)", text, re.MULTILINE)
     assert len(lines) > 15
     for line in lines:
         assert callable(cli._parser().parse_args(shlex.split(line.removesuffix("&"), comments=True)).run)

@@ -130,3 +130,9 @@ def test_the_stretch_lesson_measures_the_loss_that_a_trace_gives():
     last = [-model.module(turn)[0, 192:256].log_softmax(-1)[range(64), turn[0, 193:]].mean() for turn in turns]
     assert stretch._losses(model, "none", 2)[-1] == pytest.approx(np.mean(last), abs=1e-4)
     assert len(stretch._text(model, 4)) == 512
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_the_lessons_about_the_loaded_model_work_on_each_sample(name):
+    assert run("diagram", model=name).question.answer == str(sum(p.numel() for p in load(name).module.parameters()))
+    assert run("why", model=name).question.answer == str(len(load(name).trace("我喜欢猫。").tokens) ** 2)

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import viz_transformer as vt
 from viz_transformer.cli import main
-from viz_transformer.corpus import read_pairs, read_sentences
 from viz_transformer.text.objectives import shifted
 from viz_transformer.training import run
 from viz_transformer.training.batches import batches

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from . import __version__
-from .commands import export, serve, train, worksheet
+from .commands import check, export, serve, train, worksheet
 from .errors import InputError
 
-COMMANDS = {"export": export, "worksheet": worksheet, "train": train}
+COMMANDS = {"export": export, "check": check, "worksheet": worksheet, "train": train}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

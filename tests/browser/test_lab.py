@@ -19,7 +19,7 @@ def test_a_run_is_watched_paused_scrubbed_saved_and_opened(visit):
     page.get_by_role("button", name="Pause").click()
     page.get_by_role("slider").press("Home")
     page.get_by_role("radio", name="Open this step").click()
-    expect(page.get_by_text("Step 1 of the correct run")).to_be_visible()
+    expect(page.get_by_text("Correct: step 1.")).to_be_visible()
     page.locator("[data-grid^='6.'] [data-cell='0,4']").hover()
     expect(page.locator(".vt-line")).to_contain_text("−rate × m̂")
 

@@ -25,13 +25,17 @@ VIEWS = [
     (BOARD, {"tab": "masks"}),
     *((BOARD, {"path": "course", "part": part}) for part in ("hand", "diagram", "families", "experts")),
     (".vt-lead", {"path": "lab"}),
+    (BOARD, {"path": "gallery"}),
     (".vt-sheet", {"path": "worksheet"}),
 ]
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_each_link_of_the_teachers_plan_opens(app, new_page, lang):
-    page, links = new_page(app), re.findall(r"\(http://127.0.0.1:8501(\S+)\)", (ROOT / "docs/teaching.md").read_text("utf-8"))
+    page, links = (
+        new_page(app),
+        re.findall(r"\(http://127.0.0.1:8501(\S+)\)", (ROOT / "docs/teaching.md").read_text("utf-8")),
+    )
     assert len(links) == 12
     for link in links:
         page.goto(f"{app}{link}{'&' if '?' in link else '?'}lang={lang}&present=1")

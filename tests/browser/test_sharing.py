@@ -1,6 +1,7 @@
 """Visitors: on the local network, and behind the nginx settings that the project ships."""
 
 import asyncio
+import http.client
 import os
 import shutil
 import sys
@@ -44,6 +45,13 @@ def test_a_visitor_cannot_open_what_the_owner_can_even_once_it_is_cached(app, hu
         assert REFUSED in arrive(app, page, **link).html
     assert REFUSED in arrive(app, headers=VISITOR | {"x-viz-transformer-owner": "yes"}, **folder).html
     assert "a sweep takes up to 64" in arrive(app, tab="what_if", sweep=1, text="猫" * 65).html
+
+
+def test_a_visitors_large_upload_is_refused_unread(app):
+    connection = http.client.HTTPConnection(app.removeprefix("http://"))
+    connection.request("PUT", "/_stcore/upload_file/session/file", headers=VISITOR | {"Content-Length": "50000000"})
+    assert connection.getresponse().status == 413
+    connection.close()
 
 
 def test_share_shows_its_address_and_offers_only_the_teachers_models(new_page, tmp_path):

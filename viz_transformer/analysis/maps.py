@@ -81,7 +81,7 @@ def _by_token(layers: Sequence[Sequence[Head]], head: Head, name: str) -> tuple[
         heads = np.stack([other.weights for other in layers[head.layer]], axis=1)  # (query, head, key)
         return heads.mean(axis=1), _any_visible(layers[head.layer]), {"heads": heads}
     if name == "rollout":
-        own = np.eye(len(head.q), dtype=np.float32)
+        own: Array = np.eye(len(head.q), dtype=np.float32)
         mixed = before = rolled = own
         for layer in layers[: head.layer + 1]:
             # The residual connection passes each token straight on, beside what attention brings.

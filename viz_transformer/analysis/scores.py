@@ -81,7 +81,7 @@ def _layer_scores(layer: Sequence[Head]) -> dict[str, Array]:
 
 def _patterns(head: Head) -> dict[str, Array]:
     """The cells that each pattern lights."""
-    query, key = np.indices(head.weights.shape, sparse=True)
+    query, key = np.arange(len(head.q))[:, None], np.arange(len(head.k))[None, :]
     marks = np.array([bool(_MARKS.fullmatch(label)) for label in head.key_tokens])
     patterns = {"first": (key == 0) & (query >= 0), "punctuation": marks[key] & (query >= 0)}
     if head.kind == "cross":

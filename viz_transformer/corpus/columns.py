@@ -22,6 +22,7 @@ _HEADINGS = {
 _HEADING = {
     kind: regex.compile(rf"(?i)(?:{names})(?:[ _]?(?:{_HEADINGS['text']}))?[:：]?") for kind, names in _HEADINGS.items()
 }
+_OTHER_HEADING = regex.compile(r"[\p{L}_#. ]{1,14}(?<![.])")
 _HAN = regex.compile(r"\p{Han}")
 _LETTER = regex.compile(r"\p{L}")
 _NOT_TEXT = regex.compile(r"CC-BY.*|https?://\S+|\p{Latin}{0,4}[-_]?\d+|\\N")  # ManyThings' credit, links and ids
@@ -76,9 +77,9 @@ def _below_header(rows: Rows) -> tuple[list[str], Rows]:
         named = [cell for cell in cells if _named(cell)]
         others = [cell for cell in cells if cell and cell not in named]
         # Tatoeba's "eng" is no heading: beside it stand a number and a sentence.
-        if len(named) > 1 or (named and all(regex.fullmatch(r"[\p{L}_#. ]{1,14}(?<![.])", cell) for cell in others)):
-            if not any(cell.isdecimal() for cell in others):
-                return cells, dict(islice(rows.items(), number + 1, None))
+        plausible = len(named) > 1 or (named and all(map(_OTHER_HEADING.fullmatch, others)))
+        if plausible and not any(cell.isdecimal() for cell in others):
+            return cells, dict(islice(rows.items(), number + 1, None))
     return [], rows
 
 

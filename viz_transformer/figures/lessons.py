@@ -1,5 +1,6 @@
 """The course's own charts."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -67,7 +68,7 @@ def lines(
 
 def dial(arrows: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
     """For "q" and "k", a pair of numbers before it is turned and after."""
-    reach = 1.25 * max(float(np.hypot(*pair)) for pairs in arrows.values() for pair in pairs)
+    reach = 1.25 * max(math.hypot(*pair) for pairs in arrows.values() for pair in pairs)
     data = []
     for role, pairs in arrows.items():
         for turned, (x, y) in enumerate(pairs):

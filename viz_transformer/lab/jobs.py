@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from ..errors import InputError
-from .plan import LabRun, write_json
+from .plan import LabRun
 
 MOST_WAITING = 30
 _LOW = psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19  # type: ignore[attr-defined, unused-ignore]
@@ -49,8 +49,13 @@ def pause(run: LabRun) -> None:
         job.pause.set()
 
 
+def pause_all() -> None:
+    for run in list(_jobs):
+        pause(run)
+
+
 def state(run: LabRun) -> str:
-    """ "waiting", "running", "paused" or "over" """
+    """One of "waiting", "running", "paused" and "over"."""
     if (job := _jobs.get(run)) and not job.future.done():
         return "running" if job.future.running() else "waiting"
     return "over" if all(map(run.is_over, run.plan.sides)) else "paused"
@@ -72,7 +77,8 @@ def get_ready(count: int = 1) -> None:
 def _new_worker() -> psutil.Popen:
     # From the folder above the package, so that a checkout needs no install.
     command, root = [sys.executable, "-m", f"{__package__}.worker"], Path(__file__).parents[2]
-    return psutil.Popen(command, stdin=subprocess.PIPE, bufsize=0, cwd=root, start_new_session=True)
+    # In a group of its own, Ctrl+C does not reach it, and it has time for a last checkpoint.
+    return psutil.Popen(command, stdin=subprocess.PIPE, bufsize=0, cwd=root, process_group=0)
 
 
 def _work(run: LabRun, job: _Job) -> None:
@@ -85,12 +91,9 @@ def _work(run: LabRun, job: _Job) -> None:
     if job.queued:
         for worker in workers:
             worker.nice(_LOW)
-    while any(worker.poll() is None for worker in workers):
-        if job.pause.wait(0.1) or not threading.main_thread().is_alive():
-            break
+    while any(worker.poll() is None for worker in workers) and not job.pause.wait(0.1):
+        pass
     for worker in workers:
         worker.stdin.close()
-    for side, worker in zip(sides, workers, strict=True):
-        # Status 1 is Python's for an exception. A killed worker has another, and can be resumed.
-        if worker.wait() == 1 and sys.platform != "win32":
-            write_json(run.folder / side / "failure.json", {"key": "lab_crashed", "details": {}})
+    for worker in workers:
+        worker.wait()

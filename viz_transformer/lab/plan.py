@@ -95,7 +95,14 @@ class LabRun:
 
     def failure(self, side: str) -> InputError | None:
         path = self.folder / side / "failure.json"
-        return InputError((failed := read_json(path))["key"], **failed["details"]) if path.exists() else None
+        if not path.exists():
+            return None
+        failed = read_json(path)
+        return InputError(failed["key"], **failed["details"])
+
+    def fail(self, side: str, error: InputError) -> None:
+        details = {name: str(value) if isinstance(value, Path) else value for name, value in error.details.items()}
+        write_json(self.folder / side / "failure.json", {"key": error.key, "details": details})
 
     def is_over(self, side: str) -> bool:
         return self.steps(side)[-1:] == [self.plan.steps] or self.failure(side) is not None

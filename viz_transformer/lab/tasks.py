@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from string import digits
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from ..corpus import Corpus
 from ..errors import InputError
@@ -18,6 +18,8 @@ TESTS = 200
 LENGTHS = range(4, 9)
 VOCABULARY = 3000
 MOST_TEXTS = 50_000  # a run has time to read no more than that
+
+Row = TypeVar("Row")
 
 ANSWERS: dict[str, Callable[[Ids], Ids]] = {"copy": list, "reverse": lambda ids: ids[::-1], "sort": sorted}
 
@@ -67,19 +69,23 @@ def is_held_out(ids: Ids) -> bool:
     return int("".join(str(token - FIRST_PLAIN) for token in ids)) % 13 == 31459268 % 13
 
 
+def _some(rows: Sequence[Row], rng: random.Random) -> list[Row]:
+    distinct = list(dict.fromkeys(rows))
+    return rng.sample(distinct, min(len(distinct), MOST_TEXTS))
+
+
 class OwnText:
     """Pairs train a translator, and sentences a model of the next token."""
 
     def __init__(self, corpus: Corpus) -> None:
         rng = random.Random(0)
         self.name = "translate" if corpus.pairs else "next"
-        pairs, sentences = (list(dict.fromkeys(found)) for found in (corpus.pairs, corpus.sentences))  # type: ignore[arg-type]
-        pairs, sentences = (rng.sample(found, min(len(found), MOST_TEXTS)) for found in (pairs, sentences))
-        texts = by_language(Corpus(pairs, sentences).texts)  # type: ignore[arg-type]
+        pairs, sentences = _some(corpus.pairs, rng), _some(corpus.sentences, rng)
+        texts = by_language(Corpus(pairs, sentences).texts)
         more = () if pairs else MORE_SPECIAL
         self.vocabulary = learn_vocabulary(texts["en"], texts["zh"], VOCABULARY, more, rarest=1)
         if pairs:  # both directions of a pair stay on one side of the split
-            groups = [both_directions(self.vocabulary, [pair], rng) for pair in pairs]  # type: ignore[list-item]
+            groups = [both_directions(self.vocabulary, [pair], rng) for pair in pairs]
         else:
             lines = (ids for language in texts for ids in self.vocabulary.ids(texts[language], language))
             groups = [[next_token(ids[at : at + LONGEST])] for ids in lines for at in range(0, len(ids), LONGEST)]

@@ -93,10 +93,10 @@ def main() -> None:
     try:
         train(run, side, closed.is_set)
     except InputError as error:
-        details = {
-            name: value if isinstance(value, int | float) else str(value) for name, value in error.details.items()
-        }
-        write_json(run.folder / side / "failure.json", {"key": error.key, "details": details})
+        run.fail(side, error)
+    except Exception:
+        run.fail(side, InputError("lab_crashed"))
+        raise
 
 
 if __name__ == "__main__":

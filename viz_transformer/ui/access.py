@@ -15,11 +15,13 @@ import psutil
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .. import InputError, samples
 
 MODELS, TRUSTED = "VIZ_TRANSFORMER_MODELS", "VIZ_TRANSFORMER_TRUST_EVERYONE"  # in the environment
+VISITOR_BYTES = 1_000_000  # of training text
 _VERDICT = "x-viz-transformer-owner"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _PROXY_HEADERS = (
@@ -33,8 +35,10 @@ _PROXY_HEADERS = (
     "tailscale-",
     "true-client-",
 )
-_FORWARDERS = ("ssh", "nginx", "httpd", "apache", "caddy", "haproxy", "traefik", "socat", "ncat", "frp", "ngrok")
-_FORWARDERS += ("cloudflared", "tailscale", "cpolar", "natapp", "bore", "rathole", "docker", "rootless")  # type: ignore[assignment]
+_FORWARDERS = (
+    *("nginx", "httpd", "apache", "caddy", "haproxy", "traefik", "docker", "rootless"),
+    *("ssh", "socat", "ncat", "frp", "ngrok", "cloudflared", "tailscale", "cpolar", "natapp", "bore", "rathole"),
+)
 
 
 def looks_local(client: str, port: int, headers: Mapping[str, str]) -> bool:
@@ -68,17 +72,28 @@ class Doorkeeper:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
-            (client, client_port), (_, port) = scope.get("client") or ("", 0), scope.get("server") or ("", 0)
-            owner = looks_local(client, port, Headers(scope=scope))
-            owner = owner and not await run_in_threadpool(is_forwarded, client_port, port)
+            verdict = b"yes" if await _is_local(scope) else b"no"
             kept = [(name, value) for name, value in scope["headers"] if name.lower() != _VERDICT.encode()]
-            scope = {**scope, "headers": [*kept, (_VERDICT.encode(), b"yes" if owner else b"no")]}
-        await self._app(scope, receive, send)
+            scope = {**scope, "headers": [*kept, (_VERDICT.encode(), verdict)]}
+        elif scope.get("method") == "PUT":  # an upload, whose limit on the page only the browser enforces
+            size = Headers(scope=scope).get("content-length", "")
+            if not (size.isdecimal() and int(size) < 2 * VISITOR_BYTES) and not await _is_local(scope):
+                return await Response(status_code=413)(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+
+async def _is_local(scope: Scope) -> bool:
+    (client, client_port), (_, port) = scope.get("client") or ("", 0), scope.get("server") or ("", 0)
+    if os.environ.get(TRUSTED) == "1":
+        return True
+    if not looks_local(client, port, Headers(scope=scope)):
+        return False
+    return not await run_in_threadpool(is_forwarded, client_port, port)
 
 
 def is_owner() -> bool:
     headers = st.context.headers  # empty only where there is no server, as in Streamlit's AppTest
-    return not headers or headers.get(_VERDICT) == "yes" or os.environ.get(TRUSTED) == "1"
+    return not headers or headers.get(_VERDICT) == "yes"
 
 
 def offered() -> dict[str, str]:

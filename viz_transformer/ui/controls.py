@@ -1,6 +1,7 @@
 """The top row: the sentence, what else the model takes, the model, the language and the other page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
@@ -41,11 +42,18 @@ def for_course() -> None:
         _language_and_pages("home")
 
 
-def for_page() -> None:
-    """For a page that takes no sentence."""
+@contextmanager
+def with_own_controls() -> Iterator[None]:
+    """For a page that takes no sentence, and may put controls of its own in its place."""
     with _top_row():
+        yield
         st.space("stretch")
         _language_and_pages("home")
+
+
+def for_page() -> None:
+    with with_own_controls():
+        pass
 
 
 def _top_row() -> DeltaGenerator:
@@ -87,8 +95,7 @@ def _language_and_pages(other_page: str) -> None:
     elif chosen == "invite":
         st.dialog(labels[chosen], width="large")(sharing.invite)()
     elif chosen:
-        link.change()  # the other page must keep the view, not take it from its empty link
-        st.switch_page(st.session_state.pages[chosen])
+        link.go_to(chosen)
 
 
 def model_picker(name: str, value: str, label: str, on_change: Callable[[str | None], None], **more: Any) -> None:

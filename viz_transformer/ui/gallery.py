@@ -11,9 +11,8 @@ from ..checker.report import Matrix, Picture, worded
 from ..checker.writing import cell_text, noted
 from ..course.grids import Grid
 from ..course.scene import Panel
-from ..locales import LANGUAGES
 from ..viewer import markup
-from . import board, frame, link
+from . import board, controls, link, presenting
 from .link import words
 
 COMMAND = "viz-transformer check my_transformer.py"
@@ -26,6 +25,7 @@ def page() -> None:
     st.html(_STYLE)
     number = int(link.choice("bug-puzzle", _NUMBERS))
     _top_row(number)
+    presenting.show(lambda by: _go(min(max(number + by, 1), len(CHANGES))))
     view, broken = link.values(), puzzle(number)
     guess = next((n for n in range(1, len(broken.lines) + 1) if str(n) == view.get("bug-line")), None)
     mended = guess == broken.answer and view.get("bug-mended") == "True"
@@ -49,25 +49,14 @@ def _go(number: int) -> None:
     link.change(**{"bug-puzzle": number, "bug-line": None, "bug-mended": None})
 
 
-def _leave(page: str, **changes: object) -> None:
-    link.change(**changes)  # the other page must keep the view, not take it from its empty link
-    st.switch_page(st.session_state.pages[page])
-
-
 def _top_row(number: int) -> None:
     count = len(CHANGES)
     labels = {n: words("gallery.numbered", number=n, count=count) for n in range(1, count + 1)}
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        frame.name()
+    with controls.with_own_controls():
         st.button(words("gallery.previous"), key="previous", on_click=_go, args=(number - 1,), disabled=number == 1)
         chosen = link.labelled("bug-puzzle", number, labels, _go)
         st.selectbox(words("gallery.puzzle"), width=190, label_visibility="collapsed", **chosen)
         st.button(words("gallery.next"), key="next", on_click=_go, args=(number + 1,), disabled=number == count)
-        st.space("stretch")
-        chosen = link.labelled("lang", link.values()["lang"], LANGUAGES)
-        st.segmented_control(words("home.language"), required=True, label_visibility="collapsed", **chosen)
-        if st.button(words("course.close"), key="other_page", type="primary", on_click=link.change):
-            _leave("home")
 
 
 def _code(shown: Puzzle, guess: int | None) -> None:
@@ -127,4 +116,4 @@ def _verdict(broken: Puzzle, guess: int | None, mended: bool) -> None:
             if fault.lesson:
                 label = words("gallery.lesson", name=words(f"{fault.lesson}.name"))
                 if st.button(label, key="to_lesson", on_click=link.change):
-                    _leave("course", part=fault.lesson)
+                    link.go_to("course", part=fault.lesson)

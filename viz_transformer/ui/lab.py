@@ -8,15 +8,15 @@ import streamlit as st
 from .. import InputError
 from ..course.scene import source
 from ..folder import write_folder
-from ..lab import boards, jobs, worker
+from ..lab import jobs, worker
 from ..lab.plan import MISTAKES, RIGHT, SIZES, TASKS, LabRun, Plan
+from ..lab.trainer import Trainer
 from ..paths import data_folder
 from ..saved import save_as
 from ..viewer import markup
-from . import access, board, controls, link, own_text, presenting
+from . import access, controls, link, own_text, presenting, watching
 from .link import words
 
-BEAT = 0.6  # seconds between looks at a run that is going
 RATES = ("0.003", "0.0003", "0.03", "10")
 TEXT_STEPS = 1500
 FINISHED_AT = {"small": 1000, "medium": 1000, "large": 1500}  # steps, for digits
@@ -31,9 +31,8 @@ def page() -> None:
         st.html(markup.tag("h2", words("lab.title")))
         _set_up(run, main)
     if run:
-        going = jobs.state(run) in ("waiting", "running")
         with main:
-            st.fragment(_watch, run_every=BEAT if going else None)(run, going)
+            watching.show(run)
     presenting.show()
     link.publish()
 
@@ -55,7 +54,7 @@ def _set_up(run: LabRun | None, main: st.delta_generator.DeltaGenerator) -> None
         mistake = choose("mistake", tuple(MISTAKES), st.selectbox, width=195)
         rate = link.choice("lab-rate", RATES)
         st.selectbox(words("lab.rate"), sorted(RATES, key=float), width=110, **link.bound("lab-rate", rate))
-    if not run or jobs.state(run) == "paused":
+    if access.is_owner() and (not run or jobs.state(run) == "paused"):
         jobs.get_ready(1 + (mistake != "none"))
     corpus = None
     if not run:
@@ -67,7 +66,7 @@ def _set_up(run: LabRun | None, main: st.delta_generator.DeltaGenerator) -> None
             if task == "text":
                 corpus = own_text.ask()
             else:
-                st.html(markup.note(words("lab.loop")) + markup.code(source(worker.Trainer.step)))
+                st.html(markup.note(words("lab.loop")) + markup.code(source(Trainer.step)))
     elif task == "text" == run.plan.task:
         corpus = own_text.of(run)
     plan = Plan(task, size, mistake, TEXT_STEPS if task == "text" else FINISHED_AT[size], float(rate))
@@ -81,7 +80,7 @@ def _set_up(run: LabRun | None, main: st.delta_generator.DeltaGenerator) -> None
             if earlier := st.session_state.get("lab run"):
                 jobs.pause(earlier)  # one run at a time for each visitor
             run = LabRun.create(_root(), plan, corpus() if corpus else None)
-            _start(run)
+            watching.start(run)
         except InputError as error:
             link.show_error(error)
         else:
@@ -89,11 +88,6 @@ def _set_up(run: LabRun | None, main: st.delta_generator.DeltaGenerator) -> None
             st.rerun()
     if run and run.steps(RIGHT) and jobs.state(run) in ("paused", "over"):
         _saving(run)
-
-
-def _start(run: LabRun) -> None:
-    jobs.start(run, queued=not access.is_owner())
-    st.session_state["lab run"] = run
 
 
 def _earlier_runs() -> None:
@@ -130,87 +124,3 @@ def _saving(run: LabRun) -> None:
             link.show_error(error)
         else:
             st.html(markup.tag("p", words("lab.saved", name=name), role="status"))
-
-
-def _watch(run: LabRun, going: bool) -> None:
-    state, plan = jobs.state(run), run.plan
-    if going != (state in ("waiting", "running")):
-        st.rerun()  # the whole page, to start or stop its timer
-    steps = {side: run.steps(side) for side in plan.sides}
-    common = max(steps.values(), key=len)
-    stored = link.values().get("lab-step", "")
-    at = int(stored) if stored in map(str, common) else None
-    names = {side: words("lab.right" if side == RIGHT else f"lab.{plan.mistake}") for side in plan.sides}
-    latest = {side: max((step for step in steps[side] if at is None or step <= at), default=0) for side in plan.sides}
-    sides = {names[side]: run.snapshot(side, step) for side, step in latest.items() if step}
-    view = link.choice("lab-view", ("live", "opened"))
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="watching"):
-        _pause_or_resume(run, state)
-        if not sides:
-            st.html(
-                markup.note(
-                    words("lab.waiting", count=jobs.ahead_of(run))
-                    if state == "waiting"
-                    else words("lab.starting")
-                    if going
-                    else ""
-                )
-            )
-        elif going or len(common) < 2:
-            st.progress(common[-1] / plan.steps, words("lab.progress", step=common[-1], steps=plan.steps))
-        else:
-            st.select_slider(
-                words("lab.step"), common, label_visibility="collapsed", **link.bound("lab-step", at or common[-1])
-            )
-        if sides:
-            layers = {
-                f"{kind}.{n}": f"{words(f'short_kinds.{kind}')} · {words('viewer.layer_short')} {n}"
-                for kind, n in boards.layers_of(next(iter(sides.values())))
-            }
-            layer = link.choice("lab-layer", tuple(reversed(layers)))
-            st.selectbox(
-                words("tables.layer"),
-                label_visibility="collapsed",
-                width=165,
-                disabled=view != "live",
-                **link.labelled("lab-layer", layer, layers),
-            )
-            views = {name: words(f"lab.{name}") for name in ("live", "opened")}
-            st.segmented_control(
-                words("home.show"),
-                required=True,
-                label_visibility="collapsed",
-                **link.labelled("lab-view", view, views),
-            )
-    for side in plan.sides:
-        if failure := run.failure(side):
-            link.show_error(failure)
-    if sides:
-        first = next(iter(sides.values()))
-        with st.container(key="lab", gap="xsmall"):
-            if view == "live":
-                kind, number = layer.split(".")
-                st.html("".join(_sample(name if len(sides) > 1 else "", snapshot) for name, snapshot in sides.items()))
-                board.mount("lab", boards.live(sides, (kind, int(number)), plan.steps, words), hint=words("lab.hint"))
-            else:
-                st.html(markup.tag("p", words("lab.opened_title", step=first["step"]), class_="vt-finding"))
-                board.mount("step", boards.opened(first, words))
-    link.publish()
-
-
-def _pause_or_resume(run: LabRun, state: str) -> None:
-    if state in ("waiting", "running"):
-        st.button(words("course.pause"), key="pause", on_click=jobs.pause, args=(run,))
-    elif state == "paused" and st.button(words("lab.resume"), key="resume", type="primary"):
-        try:
-            _start(run)
-        except InputError as error:
-            link.show_error(error)
-        else:
-            link.change(**{"lab-step": None})
-            st.rerun()
-
-
-def _sample(side: str, snapshot: boards.Snapshot) -> str:
-    text = words("lab.sample", given=" ".join(snapshot["given"]), written=" ".join(snapshot["written"]))
-    return markup.tag("p", f"{side} · {text}" if side else text, class_="vt-finding", **{"data-testid": "sample"})

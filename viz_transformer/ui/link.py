@@ -49,6 +49,11 @@ def change(**changes: object) -> None:
     st.session_state.link_changed = True
 
 
+def go_to(page: str, **changes: object) -> None:
+    change(**changes)  # the other page must keep the view, not take it from its empty link
+    st.switch_page(st.session_state.pages[page])
+
+
 def bound(name: str, value: object, on_change: Callable[[Any], None] | None = None) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and put its changes in the link."""
     if st.session_state.get(name) != value:  # setting it needlessly would wipe what is being typed

@@ -1,6 +1,6 @@
 """Taking the user's own training text, and showing what was read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -12,7 +12,7 @@ from ..viewer import markup
 from . import access, link
 from .link import words
 
-VISITOR_BYTES = 1_000_000
+MOST_PASTED = 2_000_000  # characters
 SHOWN = 5  # rows
 
 
@@ -22,10 +22,11 @@ def of(run: LabRun) -> Callable[[], Corpus]:
 
 
 def ask() -> Callable[[], Corpus] | None:
-    limit = MAX_BYTES if access.is_owner() else VISITOR_BYTES
+    limit = MAX_BYTES if access.is_owner() else access.VISITOR_BYTES
     left, right = st.columns(2)
     file = left.file_uploader(words("lab.file"), key="file", max_upload_size=limit // 1_000_000)
-    typed = right.text_area(words("lab.paste"), key="pasted", height=103, max_chars=limit // 3, disabled=bool(file))
+    most = min(limit // 3, MOST_PASTED)
+    typed = right.text_area(words("lab.paste"), key="pasted", height=103, max_chars=most, disabled=bool(file))
     if not file and not typed.strip():
         return None
     origin = file.file_id if file else typed
@@ -37,7 +38,7 @@ def ask() -> Callable[[], Corpus] | None:
         link.show_error(error)
         return None
     corpus: Corpus = st.session_state.corpus[1]
-    rows = corpus.pairs or [(sentence,) for sentence in corpus.sentences]
+    rows: Sequence[tuple[str, ...]] = corpus.pairs or [(sentence,) for sentence in corpus.sentences]
     about = words("lab.read_pairs" if corpus.pairs else "lab.read_sentences", count=len(rows))
     more = words("lab.sampled", count=MOST_TEXTS) if len(rows) > MOST_TEXTS else ""
     shown = rows if len(rows) <= SHOWN + 1 else [*rows[: SHOWN - 1], ("⋮",) * len(rows[0]), rows[-1]]

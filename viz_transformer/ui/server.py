@@ -60,6 +60,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
+    from ..lab.jobs import pause_all
+
+    pause_all()
 
 
 def _warm_up() -> None:

@@ -102,9 +102,9 @@ def _blocking(what_if: WhatIf, trace: Trace) -> None:
 def _toggled(what_if: WhatIf, changes: Mapping[str, str | None]) -> None:
     """The board sends, for each kind that was clicked, all of its cells that are now off."""
     heads = [head for head in what_if.heads_off if head[0] not in changes]
-    heads += [
-        (kind, *map(int, cell.split(","))) for kind, cells in changes.items() for cell in json.loads(cells or "{}")
-    ]  # type: ignore[misc]
+    for kind, cells in changes.items():
+        for layer, head in (cell.split(",") for cell in json.loads(cells or "{}")):
+            heads.append((kind, int(layer), int(head)))
     _set(heads_off=heads)
 
 

@@ -9,7 +9,7 @@ from ..figures.attention import stage_style
 from ..trace import Trace
 from .packing import Rows
 from .tiles import strongest_cell, tile, without_first
-from .view import View, stages_of
+from .view import DERIVED_SIDE, View, stages_of
 
 
 def derived_data(trace: Trace, view: View) -> dict[str, Any]:
@@ -17,7 +17,9 @@ def derived_data(trace: Trace, view: View) -> dict[str, Any]:
     found = attention_map(trace, head, view.map, merge_words=bool(view.words), hide_special=bool(view.typed))
     values = np.where(found.visible, found.values, -np.inf)
     offered, suggested = stages_of(head, derived=True), strongest_cell(found.values)
-    rows, columns, picture = tile(values, view, suggested) if len(offered) == 1 else (*map(range, values.shape), None)
+    rows, columns, picture = range(len(values)), range(values.shape[1]), None
+    if max(head.weights.shape) > DERIVED_SIDE:
+        rows, columns, picture = tile(values, view, suggested)
     # The positions behind those rows and columns.
     queries = range(found.query_groups[rows[0]][0], found.query_groups[rows[-1]][-1] + 1)
     keys = range(found.key_groups[columns[0]][0], found.key_groups[columns[-1]][-1] + 1)

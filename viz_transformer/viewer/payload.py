@@ -49,7 +49,11 @@ def payload(
         if request.get("ahead"):
             ahead = _ahead(trace, View.within(trace, request["ahead"]), bool(view.origin))
     answer = {"overview": _overviews[trace], "head": data, "ahead": ahead, "receipt": request.get("receipt")}
-    offers = {"orders": ORDERS, "maps": maps_of(head), "altered": trace.what_if and trace.what_if.describe(language)}
+    offers: dict[str, Any] = {
+        "orders": ORDERS,
+        "maps": maps_of(head),
+        "altered": trace.what_if and trace.what_if.describe(language),
+    }
     if view.order != "layers":
         if trace not in _scores:
             _scores[trace] = scores_data(trace, trace.heads(), repeats() if repeats else None)

@@ -20,7 +20,9 @@ def as_html(trace: Trace, language: str) -> str:
     rows = [tag("dt", words("reading.read_as")), _row("tokens", _chips(tokens, words))]
     if trace.output_text:
         rows.append(tag("dt", words("reading.forced" if trace.forced else f"reading.{trace.output_kind}")))
-        rows.append(tag("dd", trace.output_text, class_="vt-translation", tabindex="0", **{"data-testid": "translation"}))
+        rows.append(
+            tag("dd", trace.output_text, class_="vt-translation", tabindex="0", **{"data-testid": "translation"})
+        )
     for guess in trace.guesses[:NAMED_SPANS]:
         rows += [tag("dt", _asked(guess, tokens, words)), _row("guess", _candidates(guess, words))]
     if trace.what_if:

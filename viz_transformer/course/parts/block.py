@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ...model.block import EncoderLayer
 from ...model.norms import AddAndNorm
@@ -29,8 +29,9 @@ def scene(bench: Bench) -> Scene:
         whole = Grid(name, values.numpy(), stream.labels, [str(i) for i in range(DIMENSIONS)], "signed", why=why)
         return whole.corner(TOKENS, DIMENSIONS)
 
-    def normed(name: str, wrapper: AddAndNorm, x: Tensor, shown: Grid) -> tuple[Tensor, Grid]:
+    def normed(name: str, wrapper: nn.Module, x: Tensor, shown: Grid) -> tuple[Tensor, Grid]:
         norm = wrapper.norm
+        assert isinstance(norm, nn.LayerNorm)
         result, mean, spread = norm(x), x.mean(-1).tolist(), (x.var(-1, correction=0) + norm.eps).sqrt().tolist()
 
         def why(row: int, column: int) -> tuple[str, list[Place]]:
@@ -45,7 +46,7 @@ def scene(bench: Bench) -> Scene:
         return result, grid(name, result, why)
 
     def sublayer(
-        x: Tensor, start: Grid, key: str, work: Callable[[Tensor], Tensor], wrapper: AddAndNorm
+        x: Tensor, start: Grid, key: str, work: Callable[[Tensor], Tensor], wrapper: nn.Module
     ) -> tuple[Tensor, Grid, list[Panel]]:
         """The sub-layer's result, its grid, and the row of grids that leads to it."""
         norm_name, row = bench.say(f"{key}_norm"), [start]
@@ -69,7 +70,7 @@ def scene(bench: Bench) -> Scene:
     middle, shown, top = sublayer(x, grid("x", x), "attention", attention, layer.after_self_attention)
     end, _, bottom = sublayer(middle, shown, "feed", layer.feed_forward, layer.after_feed_forward)
 
-    norm = layer.after_self_attention.norm
+    norm = layer.after_self_attention.get_submodule("norm")
     question = change(bench, float(norm(x)[0, 0]), float(norm(x + 5)[0, 0]))
     finding = bench.say("finding", before=float(x.std(-1).mean()), after=float(end.std(-1).mean()))
     notes = [finding, bench.say("dropped", rate=rate) if training else "", bench.say("untrained") if pre_norm else ""]

@@ -25,7 +25,7 @@ TOKEN_OF = np.repeat(np.arange(len(WORDS)), WIDTH).reshape(-1, WIDTH)
 class _Untransposed(MultiHeadAttention):
     """The usual mistake: the right shape, reached by a reshape alone."""
 
-    def split(self, x: Tensor) -> Tensor:
+    def split(self, x: Tensor, heads: int | None = None) -> Tensor:
         return x.reshape(len(x), self.heads, x.size(1), -1)
 
 

@@ -13,7 +13,7 @@ from ..grids import Grid
 from ..questions import among
 from ..scene import Panel, Scene, sign, source
 
-DESIGNS = {
+DESIGNS: dict[str, tuple[str, type[MultiHeadAttention]]] = {
     "mha": ("tiny-rope", MultiHeadAttention),
     "gqa": ("tiny-gqa", GroupedQueryAttention),
     "mla": ("tiny-mla", LatentAttention),

@@ -1,10 +1,11 @@
 """Past the trained length: the measured loss and attention with plain RoPE, NTK and YaRN."""
 
 from dataclasses import replace
-from functools import lru_cache
+from threading import Condition
 
 import numpy as np
 import torch
+from cachetools import LRUCache, cached
 
 from ...arithmetic import Array
 from ...capture import capture
@@ -88,7 +89,7 @@ def _text(model: Trained, stretch: int) -> list[int]:
     return model.vocabulary.read(PASSAGE, "en").ids[: stretch * _trained_length(model)]
 
 
-@lru_cache(16)
+@cached(LRUCache(16), condition=Condition())
 @torch.inference_mode()
 def _losses(model: Trained, way: str, stretch: int) -> Array:
     """The text is read once from the start of each block, round to its beginning again.
@@ -103,7 +104,7 @@ def _losses(model: Trained, way: str, stretch: int) -> Array:
     return torch.stack(list(turns)).mean(0).view(-1, BLOCK).mean(1).numpy()
 
 
-@lru_cache(16)
+@cached(LRUCache(16), condition=Condition())
 def _maps(model: Trained, way: str, stretch: int) -> dict[tuple[int, int], dict[str, Array]]:
     trace = capture(_extended(model, way, stretch).states, torch.tensor([next_token(_text(model, stretch)).read[:-1]]))
     return {(h.layer, h.head): drawn(np.where(h.visible, h.weights, -np.inf), side=SIDE) for h in trace.heads()}

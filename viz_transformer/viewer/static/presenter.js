@@ -3,7 +3,7 @@
 import { button } from "./dom.js";
 
 const MOVES = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
-const OWN_ARROWS = "input:not([type=checkbox]), textarea, select, [role=slider], [role=listbox]";
+const OWN_ARROWS = "input:not([type=checkbox], [type=radio]), textarea, select, [role=slider], [role=listbox]";
 
 export class Presenter {
   constructor(parent) {

@@ -5,10 +5,10 @@ import json
 import shlex
 from pathlib import Path
 
+from ..checker.job import Job, report_on
+from ..checker.report import Expect, Report
 from ..errors import InputError
 from ..locales import LANGUAGES, say
-from .job import Job, report_on
-from .report import Expect, Report
 
 ABOUT = "find the mistakes in a Transformer that you wrote; this runs the script"
 
