@@ -68,6 +68,15 @@ def test_each_recipe_trains_a_model_that_opens(train, tmp_path, like):
     assert vt.load(tmp_path / "model").stored.task == RECIPES[like].task
 
 
+def test_a_sample_can_be_trained_further_but_only_in_its_own_design(train, tmp_path, capsys):
+    further = ["--start-from=tiny-t5", "--like=tiny-t5", "--hide", "0.1", "0.4", "--repeat-chinese=2", "--epochs=1"]
+    assert train("model", *further) == 2
+    assert "--start-from needs" in capsys.readouterr().err
+    assert train("model", *further, "--width=144", "--heads=6", "--layers=2") == 0
+    before, after = (vt.load(name).module.embedding.weight for name in ("tiny-t5", tmp_path / "model"))
+    assert 0 < (after - before).abs().max() < 0.02
+
+
 def test_a_short_text_gets_enough_epochs_and_a_dry_run_shows_it(train, tmp_path, capsys):
     tiny = RECIPES["tiny-gpt"]
     assert tiny.for_text_of(5000).settings.epochs > 100 > tiny.for_text_of(10**7).settings.epochs == 3
@@ -88,6 +97,7 @@ def test_a_finished_model_is_never_overwritten(train, capsys):
         ("--epochs=0", "--epochs is 0"),
         ("--dropout=nan", "--dropout"),
         ("--dev=no", "no"),
+        ("--hide=2", "--hide is 2"),
     ],
 )
 def test_bad_flags_are_named(train, capsys, flag, cause):

@@ -120,7 +120,7 @@ def test_every_token_keeps_its_own_place_with_row_0_on_top(visit, translator, te
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_one_screen_holds_it_all(visit, lang):
     page = visit(lang=lang, text="动物没有穿过马路，因为它太累了。")
-    expect(page.get_by_test_id("overview").get_by_role("button")).to_have_count(72)
+    expect(page.get_by_test_id("overview").locator("button[data-head]")).to_have_count(72)
     assert overflow(page) == [0, 0, 0]
 
 

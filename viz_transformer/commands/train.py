@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields, replace
 from pathlib import Path
 
-from .. import InputError
+from .. import InputError, load
 from ..corpus import read_pairs, read_sentences
 from ..training.recipes import RECIPES
 from ..training.settings import Settings
@@ -25,6 +25,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--dev", type=Path, help="pairs to report BLEU or the loss on, after each epoch")
     parser.add_argument("--out", type=Path, required=True, help="the model folder to make")
+    parser.add_argument("--start-from", metavar="MODEL", help="a language model of the same design, to train further")
+    parser.add_argument("--hide", type=float, nargs="+", metavar="SHARE", help="for BERT and T5: a share, or a range")
+    parser.add_argument("--repeat-chinese", type=int, default=1, metavar="N", help="in a language model's epoch")
     parser.add_argument("--dry-run", action="store_true", help="show what was read, and stop")
     parser.add_argument("--device", choices=["cpu", "cuda"], help="default: cuda if there is a GPU, else cpu")
     for setting in fields(Settings):
@@ -38,7 +41,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def _train(options: argparse.Namespace) -> None:
     recipe = RECIPES[options.like]
     given = {field.name: value for field in fields(Settings) if (value := getattr(options, field.name)) is not None}
-    recipe = replace(recipe, settings=replace(recipe.settings, **given))
+    more = {"hide": tuple(options.hide or recipe.hide), "repeat_chinese": options.repeat_chinese}
+    recipe = replace(recipe, settings=replace(recipe.settings, **given), **more)
     pairs = [pair for path in options.pairs for pair in read_pairs(path)]
     sentences = [sentence for path in options.sentences for sentence in read_sentences(path)]
     if not (pairs or (sentences and recipe.task != "translate")):
@@ -58,8 +62,11 @@ def _train(options: argparse.Namespace) -> None:
         os.environ.setdefault(cache, "64")
     from ..training.run import train
 
+    start = getattr(load(options.start_from, download=False), "stored", None) if options.start_from else None
+    if options.start_from and not start:
+        raise InputError("other_design")
     try:
-        train(pairs, options.out, recipe, sentences=sentences, dev=dev, device=options.device)
+        train(pairs, options.out, recipe, sentences=sentences, dev=dev, device=options.device, start=start)
     except KeyboardInterrupt:
         sys.exit("Stopped. Run the same command again to go on from the last finished epoch.")
     print(f"Saved the model in {options.out}.")

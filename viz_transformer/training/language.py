@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..text.cleaning import language_of
 from ..text.objectives import Example, Ids, corrupted_spans, masked_tokens, next_token, without_spans
 from ..text.special import MORE_SPECIAL
-from ..text.vocabulary import learn_vocabulary
+from ..text.vocabulary import Vocabulary, learn_vocabulary
 from .batches import batches
 from .learner import Learner
 from .recipes import Recipe
@@ -19,11 +19,11 @@ UNCORRUPTED = 0.01  # share of T5's examples with nothing hidden, to which the a
 class Language:
     smoothing = 0.0
 
-    def __init__(self, sentences: Sequence[str], dev: Sequence[str], recipe: Recipe) -> None:
+    def __init__(self, sentences: Sequence[str], dev: Sequence[str], recipe: Recipe, vocabulary: Vocabulary | None = None) -> None:
         self._recipe = recipe
         texts = by_language(sentences)
-        self.vocabulary = learn_vocabulary(texts["en"], texts["zh"], recipe.settings.vocabulary_size, MORE_SPECIAL)
-        self._sentences = [self._pieces(texts[language], language) for language in texts]
+        self.vocabulary = vocabulary or learn_vocabulary(texts["en"], texts["zh"], recipe.settings.vocabulary_size, MORE_SPECIAL)
+        self._sentences = [self._pieces(texts["zh"], "zh") * recipe.repeat_chinese, self._pieces(texts["en"], "en")]
         self._dev = [ids for language, texts in by_language(dev).items() for ids in self._pieces(texts, language)]
 
     def examples(self, epoch: int, rng: random.Random, learner: Learner | None = None) -> list[Example]:
@@ -42,11 +42,13 @@ class Language:
     def _example(self, ids: Ids, rng: random.Random) -> Example:
         if self._recipe.task == "next":
             return next_token(ids)
+        hide = self._recipe.hide
+        share = rng.uniform(*hide) if len(hide) == 2 else hide[0]
         if self._recipe.task == "masked":
-            return masked_tokens(ids, len(self.vocabulary), rng, self._recipe.hidden_share)
+            return masked_tokens(ids, len(self.vocabulary), rng, share)
         if rng.random() < UNCORRUPTED:
             return without_spans(ids, [False] * len(ids))
-        return corrupted_spans(ids, rng, self._recipe.hidden_share)
+        return corrupted_spans(ids, rng, share)
 
 
 def by_language(sentences: Sequence[str]) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..errors import InputError
 from .settings import Settings
 
 
@@ -12,7 +13,14 @@ class Recipe:
     task: str  # "translate", "masked", "next" or "spans"
     settings: Settings
     design: Mapping[str, Any] = field(default_factory=dict)  # fields of `Config`
-    hidden_share: float = 0  # of the tokens, in "masked" and "spans"
+    hide: tuple[float, ...] = ()  # the share of tokens in "masked" and "spans", or a range to draw it from
+    repeat_chinese: int = 1  # times in an epoch of a language model, where there is less of it
+
+    def __post_init__(self) -> None:
+        if len(self.hide) > 2 or not all(0 < share <= 0.9 for share in self.hide):
+            raise InputError("bad_setting", flag="hide", value=" ".join(map(str, self.hide)), least=0.01, most=0.9)
+        if not 1 <= self.repeat_chinese <= 100:
+            raise InputError("bad_setting", flag="repeat-chinese", value=self.repeat_chinese, least=1, most=100)
 
     def for_text_of(self, characters: int) -> "Recipe":
         """A few passes over a short text would be over before the learning rate has even warmed up."""
@@ -35,13 +43,13 @@ RECIPES = {
     "translator": Recipe("translate", Settings()),
     # These two hide twice the usual 15 %, to get more lessons out of each pass over a short sentence.
     "tiny-bert": Recipe(
-        "masked", replace(_TINY, epochs=10, learning_rate=4e-3), {"activation": "gelu", "positions": "learned"}, 0.3
+        "masked", replace(_TINY, epochs=10, learning_rate=4e-3), {"activation": "gelu", "positions": "learned"}, (0.3,)
     ),
     "tiny-t5": Recipe(
         "spans",
         replace(_TINY, epochs=7, layers=2, batch_tokens=3000),
         {"norm_first": True, "norm": "rms", "positions": "buckets"},
-        0.3,
+        (0.3,),
     ),
     # The ladder: each step changes one thing.
     "tiny-gpt": _GPT,

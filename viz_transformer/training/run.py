@@ -33,14 +33,20 @@ def train(
     sentences: Sequence[str] = (),
     dev: Pairs = (),
     device: str | None = None,
+    start: Stored | None = None,
 ) -> None:
-    """Train on (Chinese, English) `pairs` and unpaired `sentences`, or go on from the checkpoint in `out`."""
+    """Train on (Chinese, English) `pairs` and unpaired `sentences`, or go on from the checkpoint in `out`.
+
+    A language model may `start` from another's weights and vocabulary.
+    """
     if (out / "config.json").exists():
         raise InputError("folder_taken", folder=out)
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("no_gpu")
     settings = recipe.settings
     config_for(recipe, 1)  # sizes that do not fit are refused before the slow part
+    if start and (recipe.task == "translate" or start.module.config != config_for(recipe, len(start.vocabulary))):
+        raise InputError("other_design")
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -49,12 +55,16 @@ def train(
     if recipe.task == "translate":
         study = Translation(pairs, sentences, dev, settings)
     else:
-        study = Language([*sentences, *_sides(pairs)], _sides(dev), recipe)
+        study = Language([*sentences, *_sides(pairs)], _sides(dev), recipe, start.vocabulary if start else None)
 
     torch.manual_seed(settings.seed)
     hardware = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     learner = Learner(config_for(recipe, len(study.vocabulary)), hardware, study.smoothing)
-    described = (asdict(settings), pairs, sentences, *recipe.design.items())
+    described: tuple[object, ...] = (asdict(settings), pairs, sentences)
+    if recipe.task != "translate":
+        described += (recipe, start and start.module.embedding.weight[0].tolist())
+    if start:
+        learner.module.load_state_dict(start.module.state_dict())
     identity = hashlib.sha256(repr(described).encode()).hexdigest()
     done, longest = _resume(out / CHECKPOINT, identity, learner)
 
