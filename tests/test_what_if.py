@@ -231,7 +231,7 @@ def test_the_sweep_equals_one_altered_run_for_each_head(saved, name):
 
 def test_a_sweep_reports_progress_and_stops_when_told(translator):
     seen = []
-    sweep = vt.sweep(translator, TEXT, progress=lambda done, total: seen.append((done, total)) or done < 40)
+    sweep = vt.sweep(translator, TEXT * 4, progress=lambda done, total: seen.append((done, total)) or done < 40)
     assert len(seen) > 1
     assert seen[-1] == (len(sweep.without), 72)
     assert seen[-2][0] < 40 <= len(sweep.without) < 72

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..model.masks import causal_mask
 from ..what_if import WhatIf
-from .flows import HIDES, Flow, Step
+from .flows import HIDES, Attention, Flow, Step
 from .following import Follower, name_of
 
 Place = tuple[str, int]  # a kind and a layer
@@ -18,6 +18,9 @@ Place = tuple[str, int]  # a kind and a layer
 
 class WeightChanger(Follower):
     """Steps in where an attention's weights are about to meet its values."""
+
+    reached = 0  # attentions so far
+    keeps = True  # them, for a trace
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
@@ -29,10 +32,14 @@ class WeightChanger(Follower):
             self.reached += 1
         return super().__torch_function__(func, types, args, kwargs)
 
-    reached = 0  # attentions so far
-
     def changed(self, weights: Tensor, flow: Flow) -> tuple[Tensor, Flow]:
         raise NotImplementedError
+
+    def _found(self, attention: Attention, result: Tensor) -> None:
+        if self.keeps:
+            super()._found(attention, result)
+        else:
+            self._entrance.take()
 
     def check_all_were_reached(self) -> None:
         if self.reached != len(self.attentions):
@@ -40,17 +47,24 @@ class WeightChanger(Follower):
 
 
 class Alterer(WeightChanger):
-    """For one pass over a batch of one, with no cache. `places` names the attentions in running order."""
+    """For a batch of one. `places` names the attentions in running order."""
 
     def __init__(self, what_if: WhatIf, places: Sequence[Place]) -> None:
         super().__init__()
         self._what_if, self._places = what_if, places
+        self._in_terms = not what_if.positions or what_if.causal is False
+        self._cached = 0  # rows that came before those of this pass
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         name = name_of(func)
-        if name in ("add", "mul") and len(args) == 2 and all(isinstance(arg, Tensor) for arg in args):
+        if (
+            self._in_terms
+            and name in ("add", "mul")
+            and len(args) == 2
+            and all(isinstance(arg, Tensor) for arg in args)
+        ):
             changed = self._term if name == "add" else self._factor
             args = changed(args[0], args[1]), changed(args[1], args[0])
         return super().__torch_function__(func, types, args, kwargs)
@@ -59,7 +73,7 @@ class Alterer(WeightChanger):
         if not self._what_if.positions and self._entrance.is_code(self._operand(term), rest):
             return torch.zeros_like(term)
         # T5 adds its mask to its bias, which would leave no bias for the keys that come into sight.
-        if self._what_if.causal is False and self._place[0] == "decoder" and _is_additive_mask(term):
+        if self._what_if.causal is False and _is_additive_mask(term):
             return torch.maximum(term, term.mT)
         return term
 
@@ -75,7 +89,10 @@ class Alterer(WeightChanger):
 
     @property
     def _place(self) -> Place:
-        return self._places[min(self.reached, len(self._places) - 1)]
+        """While a model writes, its encoder runs once, and its decoder again and again."""
+        once = sum(kind == "encoder" for kind, _ in self._places)
+        again = len(self._places) - once
+        return self._places[self.reached if self.reached < once or not again else once + (self.reached - once) % again]
 
     def changed(self, weights: Tensor, flow: Flow) -> tuple[Tensor, Flow]:
         what_if, (kind, _) = self._what_if, self._place
@@ -101,14 +118,23 @@ class Alterer(WeightChanger):
         (kind, layer), what_if = self._place, self._what_if
         visible = torch.ones(weights.shape, dtype=torch.bool)
         by_head = visible.view(-1, *weights.shape[-2:])
+        if kind == "decoder":
+            self._cached = weights.size(-1) - weights.size(-2)
         if what_if.causal and kind == "encoder":
             by_head &= causal_mask(weights.size(-1))
         by_head[[head for *place, head in what_if.heads_off if place == [kind, layer]]] = False
         for its_kind, its_layer, head, query, key in what_if.blocked:
-            if its_kind == kind and its_layer in (None, layer):
+            if its_kind == kind and its_layer in (None, layer) and (row := query - self._cached) >= 0:
                 # As slices, since the decoder may not have written that row yet.
-                by_head[slice(None) if head is None else head, query : query + 1, key : key + 1] = False
+                by_head[slice(None) if head is None else head, row : row + 1, key : key + 1] = False
         return None if visible.all() else visible
+
+
+class Drafter(Alterer):
+    """For writing with a cache. A cached step has no row for position 0, so it cannot undo a rotation: a draft
+    must be checked by a whole pass."""
+
+    keeps = False
 
 
 def _is_additive_mask(term: Tensor) -> bool:

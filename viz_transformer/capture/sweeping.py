@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from .altering import WeightChanger
-from .flows import Attention, Flow
+from .flows import Flow
 from .following import name_of
 
 _ONE_DNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
@@ -19,6 +19,8 @@ class Sweeper(WeightChanger):
     Until its head is reached, an item repeats the plain run, so linear layers do not work it out again.
     `output` is the output layer's weight, which is applied to `rows` alone.
     """
+
+    keeps = False
 
     def __init__(self, heads: Sequence[tuple[int, int]], output: Tensor, rows: Sequence[int]) -> None:
         super().__init__()
@@ -58,10 +60,6 @@ class Sweeper(WeightChanger):
             by_head[tuple(zip(*here, strict=True))] = 0
             weights = by_head.view(weights.shape)
         return weights, flow
-
-    def _found(self, attention: Attention, result: Tensor) -> None:
-        """Nothing of a sweep is shown, so nothing is kept."""
-        self._entrance.take()
 
 
 def _linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

@@ -1,5 +1,6 @@
 """Training text as people save it: `files` gets at the rows, and `columns` finds the sentences in them."""
 
+import gc
 from pathlib import Path
 
 from ..errors import InputError
@@ -10,7 +11,14 @@ __all__ = ["MAX_BYTES", "Corpus", "read_bytes", "read_file", "read_pairs", "read
 
 
 def read_bytes(data: bytes, name: str, limit: int = MAX_BYTES) -> Corpus:
-    return corpus_of(rows_of(data, name, limit), name)
+    # Millions of new rows, none of them garbage, would set the collector off again and again.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return corpus_of(rows_of(data, name, limit), name)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def read_file(path: Path) -> Corpus:

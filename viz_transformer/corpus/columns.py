@@ -44,21 +44,22 @@ def corpus_of(rows: Rows, name: str) -> Corpus:
     columns = _columns(header, rows)
     if not columns:
         raise InputError("empty_file", path=name)
-    [(usual, _)] = Counter(map(_filled, rows.values())).most_common(1)
+    [(usual, _)] = Counter(map(_filled, _sample(rows))).most_common(1)
     width = max(usual, len(header))
-    for line, cells in rows.items():
-        # An unquoted comma in the last column has cut its sentence in two.
-        if _filled(cells) > width == max(columns.values()) + 1:
-            raise InputError("several_columns", path=name, line=line)
+    # An unquoted comma in the last column has cut its sentence in two.
+    cut = (line for line, cells in rows.items() if len(cells) > width and any(cells[width:]))
+    if width == max(columns.values()) + 1 and (line := next(cut, 0)):
+        raise InputError("several_columns", path=name, line=line)
     if {"zh", "en"} <= set(columns):
-        pairs = {line: (_cell(cells, columns["zh"]), _cell(cells, columns["en"])) for line, cells in rows.items()}
-        if line := next((line for line, pair in pairs.items() if not all(pair)), 0):
+        pairs = list(zip(*(_column(rows, columns[language]) for language in ("zh", "en")), strict=True))
+        if not all(map(all, pairs)):
+            line = next(line for line, pair in zip(rows, pairs, strict=True) if not all(pair))
             raise InputError("half_a_pair", path=name, line=line)
-        return Corpus(list(pairs.values()), [])
+        return Corpus(pairs, [])
     if len(columns) > 1:
         raise InputError("which_column", path=name, numbers=", ".join(str(i + 1) for i in sorted(columns.values())))
     [column] = columns.values()
-    return Corpus([], [text for cells in rows.values() if (text := _cell(cells, column))])
+    return Corpus([], list(filter(None, _column(rows, column))))
 
 
 def is_table(rows: Rows) -> bool:
@@ -89,7 +90,7 @@ def _named(cell: str) -> str | None:
 
 def _columns(header: Sequence[str], rows: Rows) -> dict[str, int]:
     """The first column that is mostly Chinese, the first that is mostly other text, and any more under a number."""
-    sample = list(rows.values())[:: len(rows) // SAMPLE + 1]
+    sample = _sample(rows)
 
     def mostly(column: int, test: regex.Pattern[str], whole: bool = False) -> bool:
         fits = test.fullmatch if whole else test.search
@@ -104,6 +105,14 @@ def _columns(header: Sequence[str], rows: Rows) -> dict[str, int]:
             language = "zh" if mostly(i, _HAN) else "en"
             columns[str(i) if language in columns else language] = i
     return columns
+
+
+def _sample(rows: Rows) -> list[list[str]]:
+    return list(islice(rows.values(), 0, None, len(rows) // SAMPLE + 1))
+
+
+def _column(rows: Rows, column: int) -> list[str]:
+    return [_cell(cells, column) for cells in rows.values()]
 
 
 def _cell(cells: Sequence[str], column: int) -> str:

@@ -46,7 +46,9 @@ def rows_of(data: bytes, name: str, limit: int) -> Rows:
     text = str(charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best() or "\0")
     if data and "\0" in text:
         raise InputError("not_a_text_file", path=name)
-    return _text_rows(regex.split(r"\r\n?|\n", text.strip("\0\x1a").replace("\ufeff", "")), name)
+    return _text_rows(
+        text.rstrip("\x1a").replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n"), name
+    )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from ..model import Config, Transformer
+from ..model.attention import MultiHeadAttention, attend
 from ..text.objectives import Example
 from ..training.learner import token_losses
 from .plan import MISTAKES, SIZES, WRONG, Plan
@@ -40,6 +41,8 @@ class Trainer:
         for part in self.module.modules():
             if isinstance(part, nn.Linear):
                 nn.init.xavier_uniform_(part.weight)
+            elif isinstance(part, MultiHeadAttention) and part.attend is attend:
+                part.attend = nn.functional.scaled_dot_product_attention  # the same formula, in one call
         self.weights = list(self.module.parameters())
         self.adam = torch.optim.Adam(self.weights, betas=BETAS, eps=EPSILON, fused=True)
 

@@ -11,7 +11,7 @@ import psutil
 import torch
 from torch import Tensor
 
-from ..capture.altering import Alterer
+from ..capture.altering import Alterer, Drafter
 from ..capture.flows import Attention
 from ..capture.following import watch
 from ..capture.layers import assemble
@@ -145,14 +145,17 @@ class Model:
         return Script(typed, Inputs(typed, start + answer[:-1]), answer, given)
 
     def _write(self, inputs: Inputs, count: int, what_if: WhatIf | None) -> list[int]:
-        """An altered model has no cache. To save passes, each one also checks a draft of what may follow."""
-        draft = self.engine.generate(inputs, count)
+        """An altered model writes a draft with its cache. Whole passes then keep as much of it as they agree with."""
         if not what_if:
-            return draft
+            return self.engine.generate(inputs, count)
         written: list[int] = []
+        draft: list[int] = []
+        # Without the causal mask, a draft would be seen by the rows before it.
+        if drafts := self.causal and what_if.causal is not False:
+            with watch(Drafter(what_if, list(self.anatomy.heads))):
+                draft = self.engine.generate(inputs, count)
         while True:
-            # Without the causal mask, a draft would be seen by the rows before it.
-            draft = draft[: count - len(written) - 1] if self.causal and what_if.causal is not False else []
+            draft = draft[: count - len(written) - 1] if drafts else []
             with self._watch(what_if):
                 logits = self.engine.logits(inputs._replace(read=inputs.read + written + draft))
             best = logits[0, -len(draft) - 1 :].argmax(-1).tolist()
@@ -161,7 +164,7 @@ class Model:
                 if token in self.engine.end_ids or len(written) == count:
                     return written
                 if draft[at : at + 1] != [token]:
-                    draft = best[at + 1 :] + written[-8:]  # a broken model mostly repeats itself
+                    draft = best[at + 1 :]
                     break
 
     @contextmanager

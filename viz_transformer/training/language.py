@@ -19,10 +19,14 @@ UNCORRUPTED = 0.01  # share of T5's examples with nothing hidden, to which the a
 class Language:
     smoothing = 0.0
 
-    def __init__(self, sentences: Sequence[str], dev: Sequence[str], recipe: Recipe, vocabulary: Vocabulary | None = None) -> None:
+    def __init__(
+        self, sentences: Sequence[str], dev: Sequence[str], recipe: Recipe, vocabulary: Vocabulary | None = None
+    ) -> None:
         self._recipe = recipe
         texts = by_language(sentences)
-        self.vocabulary = vocabulary or learn_vocabulary(texts["en"], texts["zh"], recipe.settings.vocabulary_size, MORE_SPECIAL)
+        self.vocabulary = vocabulary or learn_vocabulary(
+            texts["en"], texts["zh"], recipe.settings.vocabulary_size, MORE_SPECIAL
+        )
         self._sentences = [self._pieces(texts["zh"], "zh") * recipe.repeat_chinese, self._pieces(texts["en"], "en")]
         self._dev = [ids for language, texts in by_language(dev).items() for ids in self._pieces(texts, language)]
 

@@ -5,10 +5,12 @@ import hashlib
 import os
 import sys
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import plotly
@@ -22,6 +24,7 @@ from ..viewer.assets import PLOTLY, STATIC
 from . import access, sharing
 
 SCRIPT = Path(__file__).parent / "script.py"
+IDLE = 3  # seconds, by when the first page has been drawn
 
 
 def serve(launcher: Path, settings: Mapping[str, str]) -> None:
@@ -77,3 +80,6 @@ def _warm_up() -> None:
     name = access.first_model()
     traced(access.offered()[name], first_view(name)["text"])
     gc.freeze()  # torch's objects live for ever, so the collector need not walk them again
+    time.sleep(IDLE)
+    for slow in ("pandas", "pyarrow"):  # or the first table would wait a second and a half for them
+        import_module(slow)
