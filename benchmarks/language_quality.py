@@ -6,6 +6,7 @@ python -m benchmarks.language_quality DATA [MODEL ...]
 import random
 import sys
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,13 @@ def masked_accuracy(module, baseline, sentences):
     cases = list(gaps(sentences, [1]))
     ids = pad([[CLS, *before, MASK, *after, SEP] for before, _, after in cases])
     return shares(module.predict(module.states(ids)[ids == MASK]).argmax(-1)[:, None].tolist(), baseline, cases, [1])
+
+
+def masked_perplexity(module, baseline, sentences):
+    cases = list(gaps(sentences, [1]))[: len(sentences)]
+    ids, wanted = pad([[CLS, *a, MASK, *b, SEP] for a, _, b in cases]), torch.tensor([span[0] for _, span, _ in cases])
+    ours = torch.nn.functional.cross_entropy(module.predict(module.states(ids)[ids == MASK]), wanted).exp().item()
+    return ours, np.exp(np.mean([baseline.gap_loss(before, span[0], after) for before, span, after in cases]))
 
 
 def span_accuracy(module, baseline, sentences):
@@ -83,9 +91,9 @@ def main(data, *names):
         model = vt.load(name)
         tokens = model.vocabulary.tokenizer.to_str()
         vocabularies[tokens] = model.vocabulary
-        measure = {"next": perplexity, "masked": masked_accuracy, "spans": span_accuracy}[model.stored.task]
+        measures = {"next": [perplexity], "masked": [masked_perplexity, masked_accuracy], "spans": [span_accuracy]}
         print(f"{name}: {sum(p.numel() for p in model.module.parameters()):,} parameters")
-        for side, sentences in test.items():
+        for measure, (side, sentences) in product(measures[model.stored.task], test.items()):
             ours, theirs = measure(model.module, baseline_for(tokens), model.vocabulary.ids(sentences, side))
             print(f"  {side} {measure.__name__}: {ours:.1f}, n-grams {theirs:.1f}")
         print(" ", clearest_heads(model, test["zh"][:50] + test["en"][:50]), flush=True)

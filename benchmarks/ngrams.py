@@ -46,6 +46,13 @@ class NGrams:
     def losses(self, ids):
         return -np.log(self.chances(sliding_window_view(np.array([*LEAD, *ids, END]), ORDER)))
 
+    def gap_loss(self, before, token, after):
+        """-ln p of one hidden token, among all that could stand there."""
+        rows = np.tile([*[*LEAD, *before][1 - ORDER :], 0, *[*after, END][: ORDER - 1]], (self.size, 1))
+        rows[:, ORDER - 1] = np.arange(self.size)
+        chances = self.chances(sliding_window_view(rows, ORDER, axis=1).swapaxes(0, 1)).prod(axis=0)
+        return -np.log(chances[token] / chances.sum())
+
     def fill(self, before, after, lengths):
         """The span that makes the whole sentence likeliest, so both sides of the gap count."""
         left, right = [*LEAD, *before][1 - ORDER :], [*after, END][: ORDER - 1]

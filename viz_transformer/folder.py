@@ -35,7 +35,9 @@ class Stored:
 def write_folder(folder: Path, stored: Stored) -> None:
     """The weights go to disk in float16. config.json comes last, so half a folder is never a model."""
     folder.mkdir(parents=True, exist_ok=True)
-    weights = {name: tensor.to("cpu", torch.float16) for name, tensor in stored.module.state_dict().items()}
+    weights = {
+        name: tensor.to("cpu", torch.float16).contiguous() for name, tensor in stored.module.state_dict().items()
+    }
     (folder / "model.safetensors").write_bytes(safetensors.torch.save(weights))
     stored.vocabulary.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     config = {
@@ -62,7 +64,7 @@ def read_folder(folder: Path) -> Stored:
             module = Transformer(config)
     with _reading(folder / "model.safetensors") as path:
         weights = safetensors.torch.load(path.read_bytes())
-        module.load_state_dict({name: tensor.float() for name, tensor in weights.items()}, assign=True)
+        module.load_state_dict({name: _by_column(tensor) for name, tensor in weights.items()}, assign=True)
         if not all(weight.sum().isfinite() for weight in module.parameters()):
             raise ValueError("some weights are NaN or infinite")
     with _reading(folder / "capitals.json") as path:
@@ -72,6 +74,11 @@ def read_folder(folder: Path) -> Stored:
         if len(vocabulary) != config.vocabulary_size or tuple(map(vocabulary.token, range(len(SPECIAL)))) != SPECIAL:
             raise ValueError("its tokens are not those of this model")
     return Stored(module.eval().requires_grad_(False), vocabulary, trained_tokens, task)
+
+
+def _by_column(tensor: torch.Tensor) -> torch.Tensor:
+    """The same matrix, laid out in memory as decoding reads it, which is about a quarter faster."""
+    return tensor.float().t().contiguous().t()
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """The home page: type a sentence, see every head, read the arithmetic."""
 
+from contextlib import nullcontext
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from .. import InputError
-from ..running.model import Model
 from ..viewer import reading
 from . import (
     access,
@@ -13,6 +14,7 @@ from . import (
     controls,
     download,
     findings,
+    lanes,
     link,
     masks,
     positions,
@@ -47,7 +49,11 @@ def page() -> None:
         finally:
             with top:
                 controls.show(model)
-        _run(model, status)
+        view = link.values()
+        run = Run(view["model"], view["text"], controls.options_for(model), switches.from_link(view))
+        tab = link.choice("tab", tuple(TABS))
+        with lanes.floor() if tab == "attention" and run.is_quick else nullcontext():
+            _show(run, tab, status)
     except InputError as error:
         if error.key == "not_downloaded" and access.is_owner():
             download.offer(str(error.details["name"]))
@@ -59,15 +65,12 @@ def page() -> None:
     link.publish()
 
 
-def _run(model: Model, status: DeltaGenerator) -> None:
-    view = link.values()
-    run = Run(view["model"], view["text"], controls.options_for(model), switches.from_link(view))
+def _show(run: Run, tab: str, status: DeltaGenerator) -> None:
     with status, st.spinner(words("home.running")):
         trace = run.trace()
-    tab = link.choice("tab", tuple(TABS))
     with st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center", key="reading"):
-            st.html(reading.as_html(trace, view["lang"]))
+            st.html(reading.as_html(trace, link.values()["lang"]))
             st.segmented_control(
                 words("home.show"),
                 required=True,

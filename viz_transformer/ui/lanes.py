@@ -6,8 +6,9 @@ A short sentence never waits behind a long one or a sweep, since each has a lane
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 import psutil
@@ -17,6 +18,9 @@ Result = TypeVar("Result")
 Progress = Callable[[int, int], object]
 
 LOOK = 0.1  # seconds between reports of progress
+PATIENCE = 5  # seconds that a page waits for the floor, should its holder be stuck
+
+_floor = threading.Lock()
 
 
 class Lane:
@@ -53,6 +57,18 @@ class Lane:
                 torch.set_num_threads(1)  # which is also what new threads, such as a lesson's, start with
 
         return self._thread.submit(run)
+
+
+@contextmanager
+def floor() -> Iterator[None]:
+    """For all of a quick page's work. Drawing one page while the model runs for another slows both: they
+    hand Python's lock back and forth at every torch call."""
+    taken = _floor.acquire(timeout=PATIENCE)
+    try:
+        yield
+    finally:
+        if taken:
+            _floor.release()
 
 
 def _yield() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import psutil
 from cachetools import LRUCache, cached
@@ -28,6 +29,7 @@ def _bounded(limit: int, size: Callable[[Any], int]) -> Callable[[Function], Fun
     return cast(Callable[[Function], Function], cached(entries, condition=threading.Condition()))
 
 
+@cached(WeakKeyDictionary(), key=lambda model: model, lock=threading.Lock())
 def _weight_bytes(model: Model) -> int:
     return sum(weight.nbytes for weight in model.module.parameters())
 
@@ -45,11 +47,13 @@ def opened(name: str) -> Model:
 def traced(name: str, text: str, **options: Any) -> Trace:
     """An entry counts as at least 8 MB, or a class's short sentences would fill the whole limit."""
     model = opened(name)
+    lane = lanes.QUICK if _is_quick(model, text, options) else lanes.SLOW
+    return lane.run(partial(model.trace, text, **options), all_cores=not _is_small(model))
+
+
+def _is_quick(model: Model, text: str, options: Mapping[str, Any]) -> bool:
     size = len((text + options.get("target", "")).encode(errors="replace")) + 3 * options.get("generate", 0)
-    size *= 2 if "what_if" in options else 1
-    small = _is_small(model)
-    lane = lanes.QUICK if size <= SHORT and small else lanes.SLOW
-    return lane.run(partial(model.trace, text, **options), all_cores=not small)
+    return size * (2 if options.get("what_if") else 1) <= SHORT and _is_small(model)
 
 
 def _is_small(model: Model) -> bool:
@@ -80,6 +84,10 @@ class Run:
     @property
     def model(self) -> Model:
         return model_named(self.name)
+
+    @property
+    def is_quick(self) -> bool:
+        return _is_quick(self.model, self.text, {**self.options, "what_if": self.what_if})
 
     def trace(self) -> Trace:
         altered = {"what_if": self.what_if} if self.what_if else {}
