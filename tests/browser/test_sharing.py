@@ -100,7 +100,7 @@ def test_a_proxy_that_adds_no_header_still_brings_visitors(app, nginx):
 def test_several_processes_behind_nginx_under_a_sub_path_survive_a_restart(new_page, nginx, tmp_path):
     ports, health = [free_port(), free_port()], "/viz/_stcore/health"
     settings = (
-        (ROOT / "deploy" / "nginx.conf").read_text().replace("8501;", f"{ports[0]};").replace("8502;", f"{ports[1]};")
+        (ROOT / "deploy" / "nginx.conf").read_text().replace(":8501", f":{ports[0]}").replace(":8502", f":{ports[1]}")
     )
 
     def start(stack):
