@@ -13,6 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import viz_transformer as vt
+from viz_transformer.capture.altering import Alterer
+from viz_transformer.capture.following import watch
 from viz_transformer.model import Transformer
 from viz_transformer.model.attention import MultiHeadAttention, attend
 from viz_transformer.model.masks import causal_mask
@@ -240,3 +242,10 @@ def test_a_sweep_reports_progress_and_stops_when_told(translator):
 def test_an_encoder_with_nothing_to_guess_cannot_be_swept(saved):
     with pytest.raises(vt.InputError, match=r"\[MASK\]"):
         vt.sweep(load(saved("bert")), NUMBERS)
+
+
+def test_a_scale_reaches_an_attention_that_had_no_scale_and_no_mask():
+    q, k, v = torch.randn(3, 1, 2, 4, 8, generator=torch.Generator().manual_seed(0))
+    with watch(Alterer(vt.WhatIf(scale=0.1), [("encoder", 0)])):
+        output = (q @ k.mT).softmax(-1) @ v
+    torch.testing.assert_close(output, (0.1 * q @ k.mT).softmax(-1) @ v)

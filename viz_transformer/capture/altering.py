@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import torch
@@ -107,7 +108,7 @@ class Alterer(WeightChanger):
         if what_if.causal is False and kind == "decoder":
             steps = [_mirrored(step) for step in steps]
         visible = self._still_visible(weights)
-        if visible is None and all(new is old for new, old in zip(steps, flow.steps, strict=False)) and steps:
+        if visible is None and all(new is old for new, old in zip_longest(steps, flow.steps)):
             return weights, flow
         if visible is not None:
             steps.append(Step("show", visible, weights.shape))
