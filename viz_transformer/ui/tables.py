@@ -1,5 +1,7 @@
 """Any matrix of any head, as a table and as a CSV file."""
 
+from typing import TYPE_CHECKING
+
 import streamlit as st
 
 from .. import head_scores, matrices, table, to_csv
@@ -8,7 +10,11 @@ from . import link, pickers
 from .link import words
 from .runs import Run
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 SCORES = "head_scores"
+PLACE = ["kind", "layer", "head"]
 
 
 def show(run: Run) -> None:
@@ -20,7 +26,8 @@ def show(run: Run) -> None:
         st.selectbox(words("tables.matrix"), **link.labelled("matrix", matrix, names))
         if matrix == SCORES:
             repeats = run.repeats()
-            frame = shown = head_scores(trace, repeats).set_index(["kind", "layer", "head"])
+            scores = head_scores(trace, repeats)
+            frame, shown = scores.set_index(PLACE), _worded(scores)
             name, about = matrix, words("tables.scores_note") + (" " + words("tables.probed") if repeats else "")
         else:
             frame, name = table(head, matrix), f"{head.kind}-layer{head.layer}-head{head.head}-{matrix}"
@@ -37,6 +44,17 @@ def show(run: Run) -> None:
         )
     st.html(markup.note(about))
     st.dataframe(shown, height=min(455, 38 + 35 * len(shown)), placeholder="")
+
+
+def _worded(scores: "pd.DataFrame") -> "pd.DataFrame":
+    """The download keeps the names that Python uses, and every digit."""
+    shown = scores.drop(columns="what_if", errors="ignore").round(3)
+    shown["kind"] = [words(f"short_kinds.{kind}") for kind in shown["kind"]]
+    shown["label"] = [label and words(f"viewer.score_{label}") for label in shown["label"]]
+    titles = {
+        name: words(f"tables.{name}" if name in (*PLACE, "label") else f"viewer.score_{name}") for name in shown.columns
+    }
+    return shown.rename(columns=titles).set_index([titles[name] for name in PLACE])
 
 
 def _title(matrix: str) -> str:
