@@ -32,7 +32,8 @@ def pattern_scores(trace: Trace, repeats: Trace | None = None) -> dict[str, Arra
     if repeats is not None:
         if [head.place for head in repeats.heads()] != [head.place for head in trace.heads()]:
             raise InputError("other_model")
-        scores |= {name: pattern_scores(repeats)[name] for name in ("duplicate", "induction")}
+        probed = pattern_scores(repeats)
+        scores |= {name: probed[name] for name in ("duplicate", "induction")}
     return scores
 
 

@@ -18,13 +18,16 @@ def groups(stream: Stream, *, merge: bool, hide: bool) -> list[list[int]]:
     for position, token in enumerate(stream.tokens):
         if hide and token.added:
             continue
-        around = [labels[position : position + 1], labels[position : position + 2], labels[position - 1 : position + 1]]
-        goes_on = _GOES_ON.match(token.label) or any(_CONTRACTION.fullmatch("".join(part)) for part in around)
-        if merge and goes_on and found and found[-1][-1] == position - 1:
+        if merge and found and found[-1][-1] == position - 1 and _goes_on(labels, position):
             found[-1].append(position)
         else:
             found.append([position])
     return found
+
+
+def _goes_on(labels: Sequence[str], at: int) -> bool:
+    around = [labels[at : at + 1], labels[at : at + 2], labels[at - 1 : at + 1]]
+    return bool(_GOES_ON.match(labels[at])) or any(_CONTRACTION.fullmatch("".join(part)) for part in around)
 
 
 def word(stream: Stream, group: Sequence[int]) -> str:

@@ -5,10 +5,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import InputError, check_language
+from ..errors import check_language
 from ..figures.style import SERIES
 from ..locales import say
-from ..viewer.markup import tag
+from ..viewer.markup import file_start, tag
+from ..whole_files import save_bytes
 from .report import Finding, Matrix, Note, Picture, Report, worded
 from .writing import cell_text, noted, paragraphs, summary
 
@@ -16,15 +17,8 @@ _STYLE = (Path(__file__).parent / "report.css").read_text(encoding="utf-8")
 
 
 def save_html(report: Report, path: str | os.PathLike[str], language: str) -> None:
-    page = (
-        f'<!doctype html><html lang="{language}" class="vt-report-file"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
-        f"{tag('title', report.title)}<body>{as_html(report, language)}"
-    )
-    try:
-        Path(path).write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError("unwritable_folder", folder=path, cause=error.strerror) from error
+    page = f"{file_start(language, 'vt-report-file', report.title)}<body>{as_html(report, language)}"
+    save_bytes(path, page.encode(errors="replace"))
 
 
 def as_html(report: Report, language: str) -> str:

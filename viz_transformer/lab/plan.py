@@ -11,6 +11,7 @@ import regex
 
 from ..corpus import Corpus
 from ..errors import InputError
+from ..whole_files import replacing
 
 TASKS = ("reverse", "copy", "sort", "text")
 SIZES = {"small": (64, 2, 1), "medium": (96, 4, 2), "large": (192, 4, 3)}  # width, heads, layers in each stack
@@ -110,9 +111,8 @@ class LabRun:
 
 def write_json(path: Path, value: object) -> None:
     """The page may be reading, and the process may be killed: the file is whole or not there."""
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(value), encoding="utf-8")
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(value), encoding="utf-8")
 
 
 def read_json(path: Path) -> Any:

@@ -8,14 +8,14 @@ from typing import Any
 import torch
 
 from ..errors import InputError
+from ..whole_files import replacing
 
 CHECKPOINT = "checkpoint.pt"
 
 
 def write_checkpoint(path: Path, state: Mapping[str, Any]) -> None:
-    partial = path.with_suffix(".partial")
-    torch.save(state, partial)
-    partial.replace(path)  # a kill while writing leaves the last checkpoint whole
+    with replacing(path) as partial:
+        torch.save(state, partial)
 
 
 def read_checkpoint(path: Path, device: torch.device | None = None) -> dict[str, Any]:

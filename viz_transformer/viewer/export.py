@@ -4,15 +4,15 @@ import base64
 import json
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, check_language
 from ..head import Head
 from ..locales import say
 from ..trace import Trace
+from ..whole_files import save_bytes
 from . import assets, reading
-from .markup import tag
+from .markup import file_start
 from .packing import pack
 from .payload import frame, head_data, overview, scores_data
 from .view import ORDERS, View
@@ -37,16 +37,7 @@ def save_html(trace: Trace, heads: Sequence[Head], path: str | os.PathLike[str],
     }
     page = _page(trace, pack(tree), language)
     _check_size(len(page), len(heads))
-
-    path = Path(path)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(page)
-        partial.replace(path)  # a full disk leaves an earlier file whole
-    except OSError as error:
-        if partial.parent.is_dir():
-            partial.unlink(missing_ok=True)
-        raise InputError("unwritable_folder", folder=path, cause=error.strerror) from error
+    save_bytes(path, page)
 
 
 def _head(trace: Trace, head: Head, projections: bool) -> dict[str, Any]:
@@ -75,9 +66,7 @@ def _page(trace: Trace, data: bytes, language: str) -> bytes:
     modules = json.dumps(assets.modules()).replace("<", "\\u003c")
     title = (f"[{say(language, 'viewer.altered')}] " if trace.what_if else "") + (trace.text[:80] or "viz_transformer")
     top = (
-        f'<!doctype html><html lang="{language}" class="vt-file"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
-        f"{tag('title', title)}<style>{assets.styles()}</style>"
+        f"{file_start(language, 'vt-file', title)}<style>{assets.styles()}</style>"
         f"<body>{reading.as_html(trace, language)}<main></main>"
     )
     start = f"{assets.text_of('standalone.js')}\n(await importFrom({modules}, 'file.js')).start();"

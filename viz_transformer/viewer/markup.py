@@ -22,6 +22,14 @@ def heading(text: str) -> str:
     return tag("h3", text, class_="vt-heading")
 
 
+def file_start(language: str, look: str, title: str) -> str:
+    """Of an HTML file that fetches nothing, not even an icon."""
+    return (
+        f'<!doctype html><html lang="{language}" class="{look}"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
+    ) + tag("title", title)
+
+
 @lru_cache(maxsize=64)
 def code(python: str) -> str:
     from pygments import highlight
