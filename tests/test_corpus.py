@@ -59,6 +59,18 @@ def test_pairs_are_read_however_a_spreadsheet_saves_them(encoding, delimiter, to
     assert read_bytes(as_csv(rows, delimiter).replace("\r\n", newline).encode(encoding), "f").pairs == PAIRS
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "cp1252"])
+@pytest.mark.parametrize("count", [10, 300])
+def test_english_keeps_its_curly_apostrophes_when_windows_saves_it_as_ansi(encoding, count):
+    lines = [f"Tom {'doesn’t like' if i % 5 == 0 else 'lives in'} room {i}." for i in range(count)]
+    assert read_bytes("\r\n".join(lines).encode(encoding), "f").sentences == lines
+
+
+def test_big5_is_refused_with_the_cure():
+    with pytest.raises(vt.InputError, match="UTF-8"):
+        read_bytes("我喜歡貓。\n她昨天買了一輛紅色的車。\n謝謝你的幫助。\n".encode("big5") * 5, "f")
+
+
 @pytest.mark.parametrize(
     "data",
     [

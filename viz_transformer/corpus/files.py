@@ -16,7 +16,8 @@ from ..errors import InputError
 from .columns import SAMPLE, Rows, is_table
 
 MAX_BYTES = 200_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp1252"]
+# Not Big5: English in GBK, with its curly apostrophes, would pass for that.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 
 
 def check_size(size: int, name: str, limit: int) -> None:
@@ -43,7 +44,7 @@ def rows_of(data: bytes, name: str, limit: int) -> Rows:
         with _unpacking(name), bz2.open(io.BytesIO(data)) as archive_file:
             data = archive_file.read(limit + 1)
         check_size(len(data), name, limit)
-    text = str(charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS).best() or "\0")
+    text = str(charset_normalizer.from_bytes(data, steps=16, chunk_size=1024, cp_isolation=ENCODINGS).best() or "\0")
     if data and "\0" in text:
         raise InputError("not_a_text_file", path=name)
     return _text_rows(
