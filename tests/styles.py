@@ -49,6 +49,18 @@ def bmm_heads_first(q, k, v, visible):
     return bmm(*(t.transpose(0, 1) for t in (q, k, v)), visible).transpose(0, 1)
 
 
+def masked_as_rows(q, k, v, visible):
+    scores = q @ k.mT / 2
+    rows = scores.reshape(-1, scores.size(-1))
+    rows[~visible.repeat(len(rows) // len(visible), 1)] = -1e6
+    return rows.reshape(scores.shape).softmax(-1) @ v
+
+
+def softmax_as_rows(q, k, v, visible):
+    weights = (q @ k.mT / 2).masked_fill(~visible, -1e9).flatten(0, -2).softmax(-1)
+    return weights.view(*q.shape[:-1], -1) @ v
+
+
 def head_by_head(q, k, v, visible):
     return torch.stack([at(q[:, h], k[:, h], v[:, h], visible) for h in range(HEADS)], dim=1)
 
@@ -69,6 +81,8 @@ STYLES = [
     einsum_sequence_first,
     bmm,
     bmm_heads_first,
+    masked_as_rows,
+    softmax_as_rows,
     head_by_head,
     fused,
     fused_with_mask,

@@ -115,8 +115,6 @@ class Examiner(Follower):
         made = args[0] if name == "setitem" else result
         if isinstance(made, Tensor):
             self._note(name, operands, args, made)
-            if carrier and name in ("view", "reshape", "flatten") and not self._flow(made):
-                self._regrouped(carrier[1], made)
             if len(self.examined) > found:
                 self._finish(self.examined[-1], operands, made)
             elif name in _PRODUCTS and (flow := self._flow(made)):
@@ -140,11 +138,6 @@ class Examiner(Follower):
     def _flow(self, tensor: Tensor) -> Flow | None:
         mark = self.marks.get(id(tensor))
         return mark.flow if mark else None
-
-    def _regrouped(self, flow: Flow, result: Tensor) -> None:
-        """Scores may be masked as one long list of rows."""
-        if not flow.order and result.ndim > 1 and result.size(-1) == flow.shape[-1]:
-            self.marks[id(result)].flow = flow.then(shape=result.shape)
 
     def _drawn(self, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Sequence[Any], dict[str, Any]]:
         if name in _DRAWS:

@@ -61,10 +61,12 @@ class Flow:
         return self
 
     def _reshaped(self, name: str, operands: Sequence[Any], shape: torch.Size) -> "Flow | None":
-        """Heads may be merged with the batch or split from it, and a sink's column put on or taken off."""
+        """Rows may be regrouped, as when heads join the batch, and a sink's column put on or taken off."""
         if self.order or len(shape) < 2 or shape[:-1].numel() != torch.Size(self.shape[:-1]).numel():
             return None
-        if shape[-2:] == self.shape[-2:] or (self.phase == "weights" and shape[-1] == self.k.tensor.size(-2)):
+        regrouped = name in ("view", "reshape", "flatten") and shape[-1] == self.shape[-1]
+        without_sink = self.phase == "weights" and shape[-1] == self.k.tensor.size(-2)
+        if shape[-2:] == self.shape[-2:] or regrouped or without_sink:
             return self.then(shape=shape)
         if name == "cat" and shape[-1] == self.shape[-1] + 1:
             return self.then(Step("sink", operands[0][-1], (*shape[:-1], 1)), shape=shape)

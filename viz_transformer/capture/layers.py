@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from torch import Tensor
@@ -28,7 +29,7 @@ class _Item:
     attention: Attention
     slots: Sequence[int]  # among the batch and head axes, flattened
     lead: tuple[int, ...]
-    ours: Callable[[Array], Array]
+    ours: Callable[..., Array]
     steps: Sorted
 
     @property
@@ -99,7 +100,9 @@ def _first_item(attention: Attention, batch: int, sorter: Sorter) -> _Item:
     slots = _slots(attention, lead, batch)
     regular = slice(slots[0], slots[-1] + 1, slots[1] - slots[0] if len(slots) > 1 else 1)
 
-    def ours(array: Array) -> Array:
+    def ours(array: Array, rows: int | None = None) -> Array:
+        if rows and array.shape[-2] != rows:  # some code lists the rows of all heads one below another
+            array = array.reshape(-1, rows, array.shape[-1])
         if array.ndim == 4 and array.shape[1] == len(slots) == regular.stop:
             return array[0]  # the usual layout, which needs no copy
         if math.prod(array.shape[:-2]) != math.prod(lead):
@@ -108,7 +111,8 @@ def _first_item(attention: Attention, batch: int, sorter: Sorter) -> _Item:
         taken.flags.writeable = False
         return taken
 
-    return _Item(attention, slots, lead, ours, sorter.sort(flow, (len(slots), q.size(-2), k.size(-2)), ours))
+    steps = sorter.sort(flow, (len(slots), q.size(-2), k.size(-2)), partial(ours, rows=q.size(-2)))
+    return _Item(attention, slots, lead, ours, steps)
 
 
 def _slots(attention: Attention, lead: tuple[int, ...], batch: int) -> Sequence[int]:
@@ -157,8 +161,8 @@ def _kinds(items: Sequence[_Item], only: str | None) -> list[str]:
 def _heads(item: _Item, place: tuple[str, int, int], queries: Stream, keys: Stream, copy: bool) -> list[Head]:
     (kind, layer, first), attention, steps = place, item.attention, item.steps
     roles = {"q": attention.flow.q, "k": attention.flow.k, "v": attention.v}
-    tensors = [*(operand.tensor for operand in roles.values()), attention.output]
-    q, k, v, output = (item.ours(frozen(tensor, copy=copy)) for tensor in tensors)
+    q, k, v = (item.ours(frozen(operand.tensor, copy=copy)) for operand in roles.values())
+    output = item.ours(frozen(attention.output, copy=copy), q.shape[-2])
     sources = {role: RecipeSource(operand.recipe, item.lead) for role, operand in roles.items() if operand.recipe}
     if attention.weights is None:
         weights = np.stack(
@@ -166,7 +170,7 @@ def _heads(item: _Item, place: tuple[str, int, int], queries: Stream, keys: Stre
         )
         weights.flags.writeable = False
     else:
-        weights = item.ours(frozen(attention.weights))
+        weights = item.ours(frozen(attention.weights), q.shape[-2])
     return [
         Head(
             kind,
