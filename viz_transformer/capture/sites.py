@@ -8,8 +8,8 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from types import FrameType
-from typing import NamedTuple
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
 
 _PACKAGE = Path(__file__).parents[1]
 _WATCHERS = (str(_PACKAGE / "capture"), str(_PACKAGE / "checker"))
@@ -29,6 +29,16 @@ class Site(NamedTuple):
 def is_users(file: str) -> bool:
     installed = file.startswith((*_INSTALLED, "<frozen")) or "site-packages" in file
     return not installed and not file.startswith(_WATCHERS)
+
+
+def users_code(method: Any) -> list[CodeType]:
+    """The code of a method or property and of all that is nested in it, if the user wrote it."""
+    method = getattr(method, "fget", method)
+    code = getattr(inspect.unwrap(method), "__code__", None) if callable(method) else None
+    codes = [code] if code and is_users(code.co_filename) else []
+    for each in codes:
+        codes += [constant for constant in each.co_consts if inspect.iscode(constant)]
+    return codes
 
 
 def here() -> Site | None:

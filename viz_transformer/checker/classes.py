@@ -7,7 +7,7 @@ from typing import Any
 
 from torch import nn
 
-from ..capture.sites import is_users
+from ..capture.sites import users_code
 
 # A small size for a parameter whose name says what it is. The first that fits is taken.
 _SUGGESTIONS = {
@@ -28,10 +28,7 @@ def classes_in(names: Mapping[str, Any]) -> dict[str, type[nn.Module]]:
     return {
         name: value
         for name, value in names.items()
-        if isinstance(value, type)
-        and issubclass(value, nn.Module)
-        and (code := _code(value))
-        and is_users(code.co_filename)
+        if isinstance(value, type) and issubclass(value, nn.Module) and users_code(value.__init__)
     }
 
 
@@ -43,8 +40,7 @@ def suggestion(classes: Mapping[str, type[nn.Module]]) -> str:
     def held(name: str) -> set[str]:
         found = [name]
         for each in found:
-            codes = [_code(classes[each])]
-            codes += [constant for constant in codes[0].co_consts if inspect.iscode(constant)]
+            codes = users_code(classes[each].__init__)
             found += {used for code in codes for used in code.co_names if used in classes and used not in found}
         return set(found)
 
@@ -54,10 +50,6 @@ def suggestion(classes: Mapping[str, type[nn.Module]]) -> str:
         for parameter in _required(classes[name])
     }
     return f"{name}({', '.join(f'{parameter}={value}' for parameter, value in values.items())})"
-
-
-def _code(cls: type) -> Any:
-    return getattr(inspect.unwrap(cls.__init__), "__code__", None)  # type: ignore[misc]
 
 
 def _required(cls: type) -> list[str]:

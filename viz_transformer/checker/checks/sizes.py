@@ -13,7 +13,7 @@ from typing import Any, cast
 from torch import Tensor, nn
 
 from ...capture.building import without_weights
-from ...capture.sites import Site, is_users
+from ...capture.sites import Site, users_code
 from ..pictures import label, pair
 from ..report import Finding
 from ..trial import Result, Trial, passed, places, unchecked
@@ -27,8 +27,7 @@ def check(trial: Trial) -> Iterator[Result]:
     module = trial.subject.module if trial.subject else None
     firsts: dict[type, nn.Module] = {}
     for part in parts_of(module) if module is not None else ():
-        code = getattr(inspect.unwrap(type(part).__init__), "__code__", None)
-        if code and is_users(code.co_filename):
+        if users_code(type(part).__init__):
             firsts.setdefault(type(part), part)
     heads = {sight.lead[-1] for sight in trial.run.sights if len(sight.lead) > 1}
     heads |= {s.slots // len(set(s.grouping[1].tolist())) for s in trial.run.sights if s.grouping}
@@ -128,22 +127,11 @@ def _plain(value: object) -> object:
 @lru_cache(maxsize=256)
 def _attributes_read(cls: type) -> set[str] | None:
     """A size that is only kept on `self` has had no effect. None for torch's own classes, which use all."""
-    codes = [
-        code
-        for base in cls.__mro__
-        for name, method in vars(base).items()
-        if name != "__init__" and (code := _code(method)) and is_users(code.co_filename)
-    ]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if inspect.iscode(constant)]
+    methods = [method for base in cls.__mro__ for name, method in vars(base).items() if name != "__init__"]
+    codes = [code for method in methods for code in users_code(method)]
     if not codes or any(base.__module__.startswith("torch.") for base in cls.__mro__ if base is not nn.Module):
         return None
     return {step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "LOAD_ATTR"}
-
-
-def _code(method: Any) -> Any:
-    method = getattr(method, "fget", method)
-    return getattr(inspect.unwrap(method), "__code__", None) if callable(method) else None
 
 
 def _ignored(
@@ -175,7 +163,7 @@ def _is_stack(form: Form, path: str) -> bool:
 
 
 def _finding(case: str, cls: type, name: str, size: int, fixed: set[int]) -> Finding:
-    code = _code(cls.__init__)  # type: ignore[misc]
+    code = users_code(cls.__init__)[0]  # type: ignore[misc]
     listed = ", ".join(map(str, sorted(fixed)[:4]))
     picture = pair(label("sizes"), [[label("no")]], [[label("yes")]], [f"{name} = {size}"], [label("used")])
     details = {"name": name, "cls": cls.__name__, "size": size, "fixed": listed}
