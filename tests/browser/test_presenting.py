@@ -17,6 +17,7 @@ from .harness import ROOT, cell_centre
 from .helpers import field, link_of
 
 VIEWER, BOARD = "[data-testid=arithmetic]", "[data-part]"
+LISTENING = ".vt-leave"  # appears a moment after the controls go, and the keys work from then on
 VIEWS = [
     (VIEWER, {"order": "labels", "step": 2, "if-scale": 1}),
     (VIEWER, {"order": "next", "stage": "text", "map": "mean", "lang": "zh"}),
@@ -48,6 +49,7 @@ def test_a_clicker_steps_through_the_arithmetic_and_escape_leaves(visit):
     page.get_by_role("button", name="More", exact=True).click()
     page.get_by_role("menuitem", name="Present").click()
     expect(field(page)).to_be_hidden()
+    expect(page.locator(LISTENING)).to_be_visible()
     for key, step in [("PageDown", "1"), ("ArrowRight", "2"), ("ArrowRight", "3"), ("PageUp", "2")]:
         page.keyboard.press(key)
         expect(page.locator(".vt-now .vt-step i")).to_have_text(step)
@@ -59,6 +61,7 @@ def test_a_clicker_steps_through_the_arithmetic_and_escape_leaves(visit):
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_arrow_keys_walk_the_whole_course(visit, lang):
     page = visit(BOARD, path="course", present=1, lang=lang)
+    expect(page.locator(LISTENING)).to_be_visible()
     for part in PARTS[1:]:
         for _ in range(12):  # some parts have steps of their own first
             expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
