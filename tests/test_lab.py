@@ -141,5 +141,8 @@ def test_too_little_text_is_refused_and_only_the_newest_runs_are_kept(tmp_path):
         LabRun.create(tmp_path, Plan("text"), Corpus([], ["the same"] * 50))
     runs = [LabRun.create(tmp_path, Plan()) for _ in range(KEPT + 3)]
     assert len(LabRun.all_in(tmp_path)) == KEPT
+    oldest = LabRun.all_in(tmp_path)[-1]
+    LabRun.create(tmp_path, Plan(), busy=[oldest])
+    assert oldest in LabRun.all_in(tmp_path)
     assert LabRun.named(tmp_path, runs[-1].folder.name) == runs[-1]
     assert LabRun.named(tmp_path / "sub", f"../{runs[-1].folder.name}") is None

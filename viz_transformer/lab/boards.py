@@ -80,8 +80,9 @@ def opened(snapshot: Snapshot, words: Words) -> list[list[Panel]]:
         chance, loss = written(math.exp(-losses[row, at])), written(losses[row, at])
         return words("lab.token_loss", token=targets[row][at], chance=chance, loss=loss), [(expected.name, row, at)]
 
+    digits = 2 if losses.max() >= 0.1 else 4  # a trained model's would all read 0.00
     texts = [
-        [f"{loss:.2f}" if target else "" for loss, target in zip(*row, strict=True)]
+        [f"{loss:.{digits}f}" if target else "" for loss, target in zip(*row, strict=True)]
         for row in zip(losses, targets, strict=True)
     ]
     mean = {

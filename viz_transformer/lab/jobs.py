@@ -61,9 +61,14 @@ def state(run: LabRun) -> str:
     return "over" if all(map(run.is_over, run.plan.sides)) else "paused"
 
 
-def ahead_of(run: LabRun) -> int:
+def busy(*, only_queued: bool = False) -> list[LabRun]:
+    """Those that run or wait, in their order."""
     with _lock:
-        waiting = [other for other, job in _jobs.items() if job.queued and not job.future.done()]
+        return [run for run, job in _jobs.items() if not job.future.done() and (job.queued or not only_queued)]
+
+
+def ahead_of(run: LabRun) -> int:
+    waiting = busy(only_queued=True)
     return waiting.index(run) if run in waiting else 0
 
 

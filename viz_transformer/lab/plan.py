@@ -3,6 +3,7 @@
 import json
 import secrets
 import shutil
+from collections.abc import Container
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ MISTAKES: dict[str, dict[str, Any]] = {
     "unmasked": {"causal": False},
 }
 RIGHT, WRONG = "right", "wrong"
-KEPT = 40  # runs; starting another removes the oldest
+KEPT = 40  # runs
 FEWEST = 10  # sentences of one's own
 
 
@@ -45,7 +46,8 @@ class LabRun:
     folder: Path
 
     @classmethod
-    def create(cls, root: Path, plan: Plan, corpus: Corpus | None = None) -> "LabRun":
+    def create(cls, root: Path, plan: Plan, corpus: Corpus | None = None, busy: Container["LabRun"] = ()) -> "LabRun":
+        """The oldest runs make room, but never those that are `busy`."""
         if corpus and len(set(corpus.pairs) | set(corpus.sentences)) < FEWEST:
             raise InputError("too_little_text", least=FEWEST)
         folder = root / secrets.token_hex(8)  # its link is all that it takes to see a run
@@ -58,7 +60,8 @@ class LabRun:
         except OSError as error:
             raise InputError("unwritable_folder", folder=root, cause=error.strerror) from error
         for old in cls.all_in(root)[KEPT:]:
-            shutil.rmtree(old.folder, ignore_errors=True)
+            if old not in busy:
+                shutil.rmtree(old.folder, ignore_errors=True)
         return cls(folder)
 
     @classmethod

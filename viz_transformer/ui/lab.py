@@ -79,7 +79,7 @@ def _set_up(run: LabRun | None, main: st.delta_generator.DeltaGenerator) -> None
         try:
             if earlier := st.session_state.get("lab run"):
                 jobs.pause(earlier)  # one run at a time for each visitor
-            run = LabRun.create(_root(), plan, corpus() if corpus else None)
+            run = LabRun.create(_root(), plan, corpus() if corpus else None, jobs.busy())
             watching.start(run)
         except InputError as error:
             link.show_error(error)
