@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
+from viz_transformer.checker.puzzles import puzzle
 from viz_transformer.course import PARTS
 from viz_transformer.worksheet.exercise import exercises
 from viz_transformer.worksheet.sheet import document
@@ -42,6 +43,24 @@ def test_each_link_of_the_teachers_plan_opens(app, new_page, lang):
         page.goto(f"{app}{link}{'&' if '?' in link else '?'}lang={lang}&present=1")
         expect(page.locator(f"{VIEWER}, {BOARD}, .vt-lead, .vt-sheet").first).to_be_visible()
         expect(page.locator(".vt-message[role=alert], [data-testid=stException]")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("ready", "link"),
+    [
+        (VIEWER, {}),
+        (".xtitle", {"tab": "positions"}),
+        (".xtitle", {"tab": "masks"}),
+        ("[data-part=bug]", {"path": "gallery", "bug-line": puzzle(1).answer}),
+    ],
+)
+def test_a_presented_page_needs_no_scrolling(visit, ready, link):
+    page = visit(ready, present=1, **link)
+    expect(page.locator(LISTENING)).to_be_visible()
+    page.wait_for_function(
+        """() => [...document.querySelectorAll('[data-testid=stMain], .vt-steps, [role=radiogroup]')]
+            .every(part => part.scrollHeight <= part.clientHeight && part.scrollWidth <= part.clientWidth)"""
+    )
 
 
 def test_a_clicker_steps_through_the_arithmetic_and_escape_leaves(visit):
