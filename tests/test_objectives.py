@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from itertools import groupby
 
 import pytest
 from hypothesis import given
@@ -41,3 +42,13 @@ def test_t5s_spans_fill_their_gaps_to_give_the_sentence_back(ids, seed, share):
     assert [piece for token in source[:-1] for piece in spans.get(token, [token])] == ids
     assert list(spans) == SENTINELS[: len(spans)] != []
     assert read == [BEGIN, *expected[:-1]]
+
+
+@pytest.mark.parametrize("length", [5, 12, 60])
+def test_a_spans_length_does_not_depend_on_the_sentences(length):
+    rng, ids, lengths = random.Random(0), list(range(100, 100 + length)), Counter()
+    for _ in range(1500):
+        expected = corrupted_spans(ids, rng).expected[:-1]
+        lengths.update(len(list(run)) for marks, run in groupby(expected, SENTINELS.__contains__) if not marks)
+    assert [lengths[n] / lengths.total() for n in (1, 2, 3)] == pytest.approx([1 / 3] * 3, abs=0.04)
+    assert sum(n * count for n, count in lengths.items()) / 1500 == pytest.approx(max(2, 0.15 * length), rel=0.05)

@@ -43,14 +43,15 @@ def masked_tokens(ids: Ids, vocabulary_size: int, rng: random.Random, share: flo
 
 def corrupted_spans(ids: Ids, rng: random.Random, share: float = HIDDEN_SHARE) -> Example:
     """T5: a sentinel stands for each hidden span, and the decoder writes the spans out."""
-    hidden, left = [False] * len(ids), _how_many(ids, share, rng)
-    for _ in SENTINELS:
-        if left:
-            length = min(left, rng.randint(1, 2 * SPAN - 1))
-            first = rng.randrange(1 - length, len(ids))  # from before the text, or its ends would seldom be hit
-            for position in range(max(first, 0), min(first + length, len(ids))):
-                left -= not hidden[position]
-                hidden[position] = True
+    # Lengths are drawn first and kept whole. If they depended on the text's length, the model would learn that instead.
+    spans = min(_how_many(ids, share / SPAN, rng), len(SENTINELS))
+    lengths = [min(rng.randint(1, 2 * SPAN - 1), len(ids)) for _ in range(spans)]
+    while sum(lengths) + len(lengths) - 1 > len(ids):  # a token must be left between each two spans
+        lengths.pop()
+    kept = len(ids) - sum(lengths)
+    hidden = [False] * kept
+    for place, length in zip(sorted(rng.sample(range(kept + 1), len(lengths)), reverse=True), lengths, strict=True):
+        hidden[place:place] = [True] * length
     return without_spans(ids, hidden)
 
 

@@ -41,7 +41,7 @@ _MLA = _ROPE.but(latent_width=48, rotary_width=12)
 
 RECIPES = {
     "translator": Recipe("translate", Settings()),
-    # These two hide twice the usual 15 %, to get more lessons out of each pass over a short sentence.
+    # These two hide more than the usual 15 %, to get more lessons out of each pass over a short sentence.
     "tiny-bert": Recipe(
         "masked", replace(_TINY, epochs=10, learning_rate=4e-3), {"activation": "gelu", "positions": "learned"}, (0.3,)
     ),
