@@ -93,6 +93,11 @@ def test_each_written_product_adds_up_and_lights_a_row_and_a_column(part, values
         assert [source[1:].count(None) for source in sources] == [1, 1]
 
 
+@pytest.mark.parametrize(("part", "change"), [("cell", {"causal": True}), ("decoder", {"head": 1})])
+def test_the_viewer_gets_a_new_run_only_when_a_control_changes(part, change):
+    assert run(part).trace is run(part).trace is not run(part, **change).trace
+
+
 def test_the_soft_lookup():
     scene = run("lookup")
     assert numbers(scene, "Scores").tolist() == [[1.29, 1.01, 0.26]]

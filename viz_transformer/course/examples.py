@@ -1,6 +1,7 @@
 """The examples that are small enough to work by hand. Each is run for real, and traced."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -36,11 +37,19 @@ def i_love_deep_learning(bench: Bench) -> HandExample:
     weights = {
         role: editable(shared, role, Grid(f"W_{role.upper()}", np.array(w), look=role)) for role, w in WEIGHTS.items()
     }
-    visible = causal_mask(len(WORDS)) if bench.switch("causal") else torch.tensor(True)
+    causal = bench.switch("causal")
     bench.button("course.reset", {shared.key(name): None for name in "xqkv"})
-    w_q, w_k, w_v = (torch.nn.Parameter(torch.tensor(grid.values)) for grid in weights.values())
+    matrices = tuple(tuple(map(tuple, grid.values)) for grid in (x, *weights.values()))
+    return HandExample(x, weights, _traced(matrices, causal))
+
+
+@lru_cache(maxsize=128)
+def _traced(matrices: tuple[tuple[tuple[float, ...], ...], ...], causal: bool) -> Trace:
+    x, *weights = (torch.tensor(np.array(matrix)) for matrix in matrices)
+    w_q, w_k, w_v = map(torch.nn.Parameter, weights)
+    visible = causal_mask(len(WORDS)) if causal else torch.tensor(True)
 
     def self_attention(x: Tensor) -> Tensor:
         return attend(x @ w_q, x @ w_k, x @ w_v, visible)
 
-    return HandExample(x, weights, capture(self_attention, torch.tensor(x.values), tokens=WORDS))
+    return capture(self_attention, x, tokens=WORDS)

@@ -30,7 +30,9 @@ class Scene:
     question: Question
     code: str
     finding: str = ""  # what the numbers on screen show
-    trace: Trace | None = None  # for the viewer, which then takes the board's place and leaves it the side
+    # For the viewer, which then takes the board's place and leaves it the side. The same controls must give the
+    # same object: the viewer takes another for a new run, whose view replaces any step that was just taken.
+    trace: Trace | None = None
 
 
 def plot(figure: Figure, title: str) -> Panel:
