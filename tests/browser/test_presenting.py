@@ -77,6 +77,23 @@ def test_a_clicker_steps_through_the_arithmetic_and_escape_leaves(visit):
     expect(field(page)).to_be_visible()
 
 
+def test_the_link_follows_a_step_back_that_overtakes_the_servers_answer(app, new_page):
+    page, held, sockets = new_page(app), [], []
+    page.route_web_socket(re.compile("stream"), lambda socket: sockets.append(socket.connect_to_server()))
+    page.goto(f"{app}/?present=1&stage=scores&step=1")
+    expect(page.locator(LISTENING)).to_be_visible()
+    expect(page.locator(".vt-now .vt-step i")).to_have_text("1")
+    assert link_of(page, kind="cross")
+    sockets[0].on_message(held.append)  # from here on, no answer reaches the browser
+    for key, step in [("ArrowRight", 2), ("ArrowLeft", 1)]:
+        page.keyboard.press(key)
+        for _ in range(300):
+            if any(f"step={step}".encode() in message for message in held):
+                break
+            page.wait_for_timeout(100)
+    assert re.findall(rb"step=(\d)", b"".join(held)) == [b"2", b"1"]
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_arrow_keys_walk_the_whole_course(visit, lang):
     page = visit(BOARD, path="course", present=1, lang=lang)

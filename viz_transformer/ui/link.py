@@ -25,12 +25,15 @@ def follow() -> None:
         browser = "zh" if (st.context.locale or "").lower().startswith("zh") else "en"
         language = link["lang"] if link.get("lang") in LANGUAGES else browser
         st.session_state.link = first_view(link.get("model") or access.first_model()) | link | {"lang": language}
+        st.session_state.published = link
 
 
 def publish() -> None:
     st.session_state.pop("link_changed", None)
-    if st.query_params.to_dict() != _shown():
+    # After a quick step on and back, the request's link looks right, but another is on its way to the browser.
+    if not st.query_params.to_dict() == st.session_state.published == _shown():
         st.query_params.from_dict(_shown())
+        st.session_state.published = _shown()
 
 
 def values() -> dict[str, str]:
