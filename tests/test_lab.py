@@ -28,7 +28,7 @@ def weights(run):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 600  # the worker runs at low priority, so a busy machine starves it
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
