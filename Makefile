@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN := .venv/bin
 
 .PHONY: run test
@@ -13,9 +13,12 @@ test: .venv/.installed-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest
 
-.venv/.installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+.venv/.made: .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Python 3.14 is needed: install it, or name it with make PYTHON=...")'
+	$(PYTHON) -m venv --clear .venv
+	touch $@
+
+.venv/.installed: .venv/.made requirements.txt pyproject.toml
 	$(BIN)/python -m pip install -r requirements.txt -e .
 	touch $@
 

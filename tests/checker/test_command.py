@@ -1,6 +1,7 @@
 """`viz-transformer check`, on scripts as they stand."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -127,6 +128,25 @@ def test_made_inputs_show_a_model_that_needs_both_sentences_equally_long(script)
     text = (HOMEWORK / "classes.py").read_text("utf-8").replace("x.reshape(N, -1,", "x.reshape(N, query.size(1),")
     (fault,) = script(text, model="Transformer(100, 100)").faults
     assert "K and V use their own length" in fault.said("mend")
+
+
+@pytest.mark.parametrize("model", [None, "Model(30, 24, 3, 40, 1, False)"])
+def test_an_annotation_may_name_what_was_never_imported(script, model):
+    plain = zoo.source("separate", "join") + CALL * (not model)
+    annotated = re.sub(r"(def (__init__|forward)\(self, \w+)", r"\1: Optional[Missing]", plain)
+    assert annotated.count("Missing") > 3
+    assert kinds(script(annotated, model=model)) == ["head-join"]
+    assert script(annotated, model=model).passed == script(plain, model=model).passed
+
+
+def test_a_script_with_loader_processes_is_checked(script):
+    main = """
+if __name__ == "__main__":
+    model = Model(30, 24, 3, 40, 1, False)
+    for batch in torch.utils.data.DataLoader(torch.randint(1, 30, (4, 6)), batch_size=2, num_workers=1):
+        model(batch)
+"""
+    assert kinds(script(zoo.source("separate", "join") + main)) == ["head-join"]
 
 
 def test_a_later_crash_keeps_what_was_found(script):

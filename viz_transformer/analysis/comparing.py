@@ -18,7 +18,7 @@ from .scores import by_head
 if TYPE_CHECKING:
     import pandas as pd
 
-Token = int | str  # a position or a label, in the first run
+type Token = int | str  # a position or a label, in the first run
 
 
 def align(first: Stream, second: Stream) -> dict[int, int]:
@@ -83,7 +83,7 @@ class Comparison:
         key: Token | None = None,
         against: Token | None = None,
         kind: str | None = None,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """With no tokens, by the share of a row's weight that moves. With them, by how much the weight from
         `query` to `key` changes, less that to `against`."""
         changes = self.changes(query, key, against, kind)

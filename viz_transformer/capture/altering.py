@@ -14,7 +14,7 @@ from ..what_if import WhatIf
 from .flows import HIDES, Attention, Flow, Step
 from .following import Follower, name_of
 
-Place = tuple[str, int]  # a kind and a layer
+type Place = tuple[str, int]  # a kind and a layer
 
 
 class WeightChanger(Follower):

@@ -28,14 +28,14 @@ class Edit:
     phase: str  # of the flow before it
     cells: Tensor | None = None  # those that are filled or found sunk, or the term or factor
     number: float = 0  # the scale, the fill, or the axis of a softmax
-    earlier: "Edit | None" = None
+    earlier: Edit | None = None
     made: Site | None = None  # where its mask was cut to a triangle
     roots: Roots = frozenset()  # of its mask
     memory: int = 0  # the address of its result's storage, which views share
     in_place: bool = False
     reaches_softmax: bool = False
 
-    def chain(self) -> Iterator["Edit"]:
+    def chain(self) -> Iterator[Edit]:
         """From this one back to the product."""
         edit: Edit | None = self
         while edit:
@@ -43,7 +43,7 @@ class Edit:
             edit = edit.earlier
 
 
-Reading = tuple[str, Tensor | None, float]  # an edit's kind, cells and number
+type Reading = tuple[str, Tensor | None, float]  # an edit's kind, cells and number
 
 
 def number_in(operand: Any) -> float | None:

@@ -27,10 +27,10 @@ class Flow:
     steps: tuple[Step, ...] = ()
     phase: str = "scores"  # then "powers" if softmax is written out, then "weights"
 
-    def then(self, *steps: Step, shape: Sequence[int] | None = None, phase: str | None = None) -> "Flow":
+    def then(self, *steps: Step, shape: Sequence[int] | None = None, phase: str | None = None) -> Flow:
         return Flow(self.q, self.k, shape or self.shape, self.order, self.steps + steps, phase or self.phase)
 
-    def after(self, name: str, value: Tensor, operands: Sequence[Any], result: Tensor) -> "Flow | None":
+    def after(self, name: str, value: Tensor, operands: Sequence[Any], result: Tensor) -> Flow | None:
         """The flow once `name` has made `result` from `value`, which is one of its `operands`.
 
         A step with no case here is passed over, and shows later as a head that is not `explained`.
@@ -60,7 +60,7 @@ class Flow:
                 return self.then(Step("hide" if operands[2] is value else "show", condition, self.shape))
         return self
 
-    def _reshaped(self, name: str, operands: Sequence[Any], shape: torch.Size) -> "Flow | None":
+    def _reshaped(self, name: str, operands: Sequence[Any], shape: torch.Size) -> Flow | None:
         """Rows may be regrouped, as when heads join the batch, and a sink's column put on or taken off."""
         if self.order or len(shape) < 2 or shape[:-1].numel() != torch.Size(self.shape[:-1]).numel():
             return None

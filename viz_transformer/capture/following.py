@@ -38,7 +38,7 @@ def name_of(func: Callable[..., Any]) -> str:
 
 
 @contextmanager
-def watch(follower: "Follower | None" = None) -> Iterator[list[Attention]]:
+def watch(follower: Follower | None = None) -> Iterator[list[Attention]]:
     """Collect each attention that this thread runs inside the block.
 
     The hook is on torch's functions, not on any module, so a model is left untouched, and

@@ -18,14 +18,14 @@ class Mark(weakref.ref[Tensor]):
     __slots__ = ("flow", "key", "recipe", "roots")
     key: int
     roots: Roots
-    recipe: "Recipe | None"
-    flow: "Flow | None"
+    recipe: Recipe | None
+    flow: Flow | None
 
 
 class Marks(dict[int, Mark]):
     """By id(tensor). An entry goes when its tensor does, before another can get that id."""
 
-    def put(self, tensor: Tensor, roots: Roots, recipe: "Recipe | None" = None, flow: "Flow | None" = None) -> None:
+    def put(self, tensor: Tensor, roots: Roots, recipe: Recipe | None = None, flow: Flow | None = None) -> None:
         mark = Mark(tensor, self._forget)
         mark.key, mark.roots, mark.recipe, mark.flow = id(tensor), roots, recipe, flow
         self[mark.key] = mark

@@ -25,7 +25,7 @@ _MOVES = frozenset(
 )
 _CASTS = frozenset(("to", "type", "type_as", "float", "half", "bfloat16", "double", "dropout"))
 
-Leaf = Callable[[Linear], Tensor]
+type Leaf = Callable[[Linear], Tensor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class RecipeSource:
         try:
             with torch.inference_mode():
                 return self._origin(slot, final)
-        except (RuntimeError, IndexError, StopIteration):  # a call that cannot be run again on its own
+        except RuntimeError, IndexError, StopIteration:  # a call that cannot be run again on its own
             return None
 
     def first_rows(self) -> list[int]:
@@ -58,7 +58,7 @@ class RecipeSource:
         """Where labels end up if they stand in for each linear layer's output, and are only moved."""
         try:
             moved = self._run(labels)
-        except (RuntimeError, IndexError, StopIteration, TypeError):  # a call that cannot be run again on its own
+        except RuntimeError, IndexError, StopIteration, TypeError:  # a call that cannot be run again on its own
             return None
         return moved if moved.shape == self.recipe.shape else None
 

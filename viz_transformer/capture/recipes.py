@@ -34,13 +34,13 @@ class Call:
     roots: Roots  # of the linear layer's input
     depth: int
 
-    def recipes(self) -> Iterator["Recipe"]:
+    def recipes(self) -> Iterator[Recipe]:
         for argument in self.args:
             for item in argument if isinstance(argument, list | tuple) else [argument]:
                 if isinstance(item, Linear | Call):
                     yield item
 
-    def receives(self, index: Any, part: "Recipe") -> None:
+    def receives(self, index: Any, part: Recipe) -> None:
         """Note that `part` was copied into a slice of this call's result, if that began as a blank tensor."""
         if self.name in ("new_empty", "new_zeros", "empty_like", "zeros_like"):
             self.name, self.func, self.args, self.kwargs = "fill", _filled, [[], [], self.shape], {}
@@ -49,7 +49,7 @@ class Call:
             self.args[1].append(index)
 
 
-Recipe = Linear | Call
+type Recipe = Linear | Call
 
 
 def _filled(parts: Sequence[Tensor], places: Sequence[Any], shape: torch.Size) -> Tensor:
@@ -67,7 +67,7 @@ class Operand:
     recipe: Recipe | None
     roots: Roots
 
-    def moved(self, move: Callable[[Tensor], Tensor]) -> "Operand":
+    def moved(self, move: Callable[[Tensor], Tensor]) -> Operand:
         """The same numbers in another layout."""
         tensor, recipe = move(self.tensor), self.recipe
         call = recipe and Call("permute", move, [recipe], {}, None, tensor.shape, recipe.roots, 0)

@@ -12,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 
 from .sites import is_users
 
-Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+type Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
 class Listener(Protocol):

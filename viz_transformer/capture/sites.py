@@ -5,7 +5,8 @@ import inspect
 import linecache
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from annotationlib import Format
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from types import CodeType, FrameType
@@ -39,6 +40,11 @@ def users_code(method: Any) -> list[CodeType]:
     for each in codes:
         codes += [constant for constant in each.co_consts if inspect.iscode(constant)]
     return codes
+
+
+def users_signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Annotations stay unevaluated, as when Python runs the code: one may name what was never imported."""
+    return inspect.signature(function, annotation_format=Format.STRING)
 
 
 def here() -> Site | None:

@@ -1,13 +1,12 @@
 """For a script that only defines classes: which they are, and a line that would build the outermost."""
 
-import inspect
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from torch import nn
 
-from ..capture.sites import users_code
+from ..capture.sites import users_code, users_signature
 
 # A small size for a parameter whose name says what it is. The first that fits is taken.
 _SUGGESTIONS = {
@@ -53,5 +52,5 @@ def suggestion(classes: Mapping[str, type[nn.Module]]) -> str:
 
 
 def _required(cls: type) -> list[str]:
-    parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]  # type: ignore[misc]
+    parameters = list(users_signature(cls.__init__).parameters.values())[1:]  # type: ignore[misc]
     return [p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]

@@ -1,6 +1,5 @@
 """Inputs for a model that nobody has called. Parameter names only put the guesses in order; running them decides."""
 
-import inspect
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ..capture.scripts import Arguments
+from ..capture.sites import users_signature
 from .patterns import shape_of
 from .subject import Run, Subject
 
@@ -34,7 +34,7 @@ class Guess:
 class Guesser:
     def __init__(self, module: nn.Module) -> None:
         self.module = module
-        parameters = inspect.signature(module.forward).parameters.values()
+        parameters = users_signature(module.forward).parameters.values()
         named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         self.masks = [p for p in named if "mask" in p.name]
         self.required = [p.name for p in named if p.default is p.empty]

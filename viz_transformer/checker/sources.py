@@ -13,7 +13,7 @@ from ..capture.sites import is_users
 def text_of(data: bytes) -> str:
     try:
         return decode_source(data)
-    except (SyntaxError, UnicodeDecodeError):
+    except SyntaxError, UnicodeDecodeError:
         encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "gb18030"
         return data.decode(encoding, errors="replace").replace("\r\n", "\n")
 

@@ -19,7 +19,7 @@ from ..capture.marks import Roots
 from ..capture.nans import tensors_in
 from ..capture.scripts import Arguments
 from ..capture.sheltering import random_state, sheltered
-from ..capture.sites import enter
+from ..capture.sites import enter, users_signature
 from .sight import Sight
 
 MOST_PASSES = 20
@@ -114,7 +114,7 @@ class Subject:
     def signature(self) -> inspect.BoundArguments | None:
         function = self.call.forward if isinstance(self.call, nn.Module) else self.call
         with suppress(TypeError, ValueError):
-            return inspect.signature(function).bind(*self.arguments[0], **self.arguments[1])
+            return users_signature(function).bind(*self.arguments[0], **self.arguments[1])
         return None
 
     def name(self, number: int) -> str:

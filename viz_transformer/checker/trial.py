@@ -15,7 +15,7 @@ from .report import Expect, Finding, Note, Phrase, Place
 from .sight import Sight
 from .subject import MOST_PASSES, Run, Subject
 
-Result = Finding | Note
+type Result = Finding | Note
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ import regex
 
 from ..errors import InputError
 
-Rows = dict[int, list[str]]  # the cells, by line number
+type Rows = dict[int, list[str]]  # the cells, by line number
 
 SAMPLE = 300  # rows that decide what a column holds
 HEADER_WITHIN = 10  # rows; those above it are a title

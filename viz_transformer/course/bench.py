@@ -1,7 +1,7 @@
 """What a part of a lesson works with: the learner's sentence, the model, and its controls."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from ..locales import say
 from ..tables import numbered
@@ -12,14 +12,12 @@ if TYPE_CHECKING:
     from ..running.model import Model
     from ..trained.model import Trained, Translator
 
-Option = TypeVar("Option", str, int)
-
 
 class Bench:
     """Reads each control's value from the link, and falls back to its default. A page overrides `show`."""
 
     def __init__(
-        self, part: str, link: Mapping[str, str], load: Callable[[str], "Model"], trace: Callable[[str, str], Trace]
+        self, part: str, link: Mapping[str, str], load: Callable[[str], Model], trace: Callable[[str, str], Trace]
     ) -> None:
         self.part, self.link, self.load, self.trace_of = part, link, load, trace
         self.language, self.text = link["lang"], link["text"]
@@ -30,14 +28,14 @@ class Bench:
         return say(self.language, key if "." in key else f"{self.part}.{key}", **details)
 
     @property
-    def model(self) -> "Model":
+    def model(self) -> Model:
         return self.load(self.link["model"])
 
     @property
     def trace(self) -> Trace:
         return self.trace_of(self.link["model"], self.text)
 
-    def translator(self) -> tuple["Translator", Trace]:
+    def translator(self) -> tuple[Translator, Trace]:
         """For parts that take the textbook model apart: the loaded model if it is one, or else the sample."""
         from ..trained.model import Translator
 
@@ -47,14 +45,14 @@ class Bench:
         assert isinstance(model, Translator)
         return model, self.trace_of(name, self.text)
 
-    def sample(self, name: str) -> "Trained":
+    def sample(self, name: str) -> Trained:
         from ..trained.model import Trained
 
         model = self.load(name)
         assert isinstance(model, Trained)
         return model
 
-    def of(self, part: str) -> "Bench":
+    def of(self, part: str) -> Bench:
         """Another part's values and wording."""
         return Bench(part, self.link, self.load, self.trace_of)
 
@@ -75,7 +73,7 @@ class Bench:
         """One of a few, each with a phrase of its own."""
         return self.pick(name, {option: self.say(option) for option in options}, widget="choice")
 
-    def pick(
+    def pick[Option: (str, int)](
         self, name: str, labels: Mapping[Option, str], default: Option | None = None, widget: str = "pick"
     ) -> Option:
         first = next(iter(labels)) if default is None else default

@@ -20,7 +20,7 @@ RANDOM_WORDS = (
 )  # gpt2's `repeated_text()`
 FLIP = 0.05  # by which a head must prefer one noun in the first sentence, and the other in the second
 
-Facts = dict[str, object]
+type Facts = dict[str, object]
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from .scene import Panel
 
 LARGEST = 1000  # that a learner may type
 
-Place = tuple[str, int | None, int | None]  # a matrix, a row and a column; None means all of them
-Why = Callable[[int, int], tuple[str, Sequence[Place]]]
+type Place = tuple[str, int | None, int | None]  # a matrix, a row and a column; None means all of them
+type Why = Callable[[int, int], tuple[str, Sequence[Place]]]
 
 
 def written(value: float, digits: int = 4) -> str:
@@ -73,7 +73,7 @@ class Grid:
         texts = [["" if hatch and not value else " " for value in row] for row in self.values]
         return replace(self, texts=texts, extra={"dense": True, "shape": ""}).panel()
 
-    def corner(self, rows: int, columns: int) -> "Grid":
+    def corner(self, rows: int, columns: int) -> Grid:
         part = {"values": self.values[:rows, :columns], "rows": self.rows[:rows], "columns": self.columns[:columns]}
         return replace(self, shape=self.shape or self.values.shape, **part)  # type: ignore[arg-type]
 
@@ -113,7 +113,7 @@ def typed_cells(bench: Bench, name: str) -> dict[str, str]:
     try:
         cells = json.loads(bench.stored(name) or "{}")
         return {str(place): str(text) for place, text in cells.items()}
-    except (ValueError, AttributeError, RecursionError):
+    except ValueError, AttributeError, RecursionError:
         return {}
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MOST = 9.99  # a rise is written up to +999 %
 
 
-def head_grids(trace: Trace, what_if: WhatIf, sweep: "Sweep | None", language: str) -> list[Panel]:
+def head_grids(trace: Trace, what_if: WhatIf, sweep: Sweep | None, language: str) -> list[Panel]:
     kinds = {kind: np.zeros((len(trace.layers(kind)), len(trace.layers(kind)[0]))) for kind in trace.kinds}
     for (kind, layer, head), log in sweep.without.items() if sweep else ():
         assert sweep is not None

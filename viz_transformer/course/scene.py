@@ -11,7 +11,7 @@ from typing import Any
 from ..figures.style import Figure
 from ..trace import Trace
 
-Panel = dict[str, Any]  # as `viewer/static/board.js` reads it
+type Panel = dict[str, Any]  # as `viewer/static/board.js` reads it
 
 
 @dataclass(frozen=True)

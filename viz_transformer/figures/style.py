@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-Figure = dict[str, Any]
+type Figure = dict[str, Any]
 
 # Okabe and Ito's hues, which colour-blind readers can tell apart.
 ROLES = {"q": "#0a7cc4", "k": "#d55e00", "v": "#009468"}

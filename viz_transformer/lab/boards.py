@@ -11,8 +11,8 @@ from ..course.scene import Panel, plot
 from ..figures.lessons import lines
 from .trainer import BETAS, CLIP
 
-Snapshot = Mapping[str, Any]
-Words = Callable[..., str]
+type Snapshot = Mapping[str, Any]
+type Words = Callable[..., str]
 
 WIDEST = 10  # tokens of the opened batch
 

@@ -20,7 +20,7 @@ _LOW = psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19  # type: ig
 @dataclass
 class _Job:
     queued: bool
-    future: "Future[None]" = field(init=False)
+    future: Future[None] = field(init=False)
     pause: threading.Event = field(default_factory=threading.Event)
 
 

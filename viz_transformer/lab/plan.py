@@ -46,7 +46,7 @@ class LabRun:
     folder: Path
 
     @classmethod
-    def create(cls, root: Path, plan: Plan, corpus: Corpus | None = None, busy: Container["LabRun"] = ()) -> "LabRun":
+    def create(cls, root: Path, plan: Plan, corpus: Corpus | None = None, busy: Container[LabRun] = ()) -> LabRun:
         """The oldest runs make room, but never those that are `busy`."""
         if corpus and len(set(corpus.pairs) | set(corpus.sentences)) < FEWEST:
             raise InputError("too_little_text", least=FEWEST)
@@ -65,7 +65,7 @@ class LabRun:
         return cls(folder)
 
     @classmethod
-    def named(cls, root: Path, name: str) -> "LabRun | None":
+    def named(cls, root: Path, name: str) -> LabRun | None:
         return (
             cls(root / name)
             if regex.fullmatch(r"[0-9a-f]{16}", name) and (root / name / "plan.json").exists()
@@ -73,7 +73,7 @@ class LabRun:
         )
 
     @classmethod
-    def all_in(cls, root: Path) -> list["LabRun"]:
+    def all_in(cls, root: Path) -> list[LabRun]:
         """The newest first."""
         return sorted((cls(path.parent) for path in root.glob("*/plan.json")), key=lambda run: -run.started)
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from string import digits
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ..corpus import Corpus
 from ..errors import InputError
@@ -19,7 +19,6 @@ LENGTHS = range(4, 9)
 VOCABULARY = 3000
 MOST_TEXTS = 50_000  # a run has time to read no more than that
 
-Row = TypeVar("Row")
 
 ANSWERS: dict[str, Callable[[Ids], Ids]] = {"copy": list, "reverse": lambda ids: ids[::-1], "sort": sorted}
 
@@ -69,7 +68,7 @@ def is_held_out(ids: Ids) -> bool:
     return int("".join(str(token - FIRST_PLAIN) for token in ids)) % 13 == 31459268 % 13
 
 
-def _some(rows: Sequence[Row], rng: random.Random) -> list[Row]:
+def _some[Row](rows: Sequence[Row], rng: random.Random) -> list[Row]:
     distinct = list(dict.fromkeys(rows))
     return rng.sample(distinct, min(len(distinct), MOST_TEXTS))
 

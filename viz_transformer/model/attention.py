@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .cache import KeyValueCache
 
-Attend = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]  # (q, k, v, visible) → output
+type Attend = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]  # (q, k, v, visible) → output
 
 
 def softmax_over(visible: Tensor, scaled: Tensor) -> Tensor:

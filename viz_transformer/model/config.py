@@ -1,6 +1,6 @@
 """The sizes and choices that make one Transformer differ from another. The defaults are the 2017 paper's design."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 CHOICES = {
     "norm": ("layer", "rms"),
@@ -42,10 +42,10 @@ class Config:
     causal: bool = True
 
     def __post_init__(self) -> None:
-        for name, kind in self.__annotations__.items():
-            size, least = getattr(self, name), int(name in _POSITIVE)
-            if kind is int and not (isinstance(size, int) and size >= least):
-                raise ValueError(f"{name} must be a whole number of at least {least}, not {size!r}")
+        for field in fields(self):
+            size, least = getattr(self, field.name), int(field.name in _POSITIVE)
+            if field.type is int and not (isinstance(size, int) and size >= least):
+                raise ValueError(f"{field.name} must be a whole number of at least {least}, not {size!r}")
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")

@@ -20,7 +20,7 @@ TOKENIZER_FILES = ("tokenizer.json", "vocab.*", "*.model", "*.spm")
 _SMALL_FILES = (*TOKENIZER_FILES, "merges.txt", "*config.json", "*tokens*.json", "*.index.json")
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 
-Progress = Callable[[str, int, int], None]  # the file, its bytes so far, and its size or 0
+type Progress = Callable[[str, int, int], None]  # the file, its bytes so far, and its size or 0
 
 
 def is_id(name: str) -> bool:

@@ -20,7 +20,7 @@ class Anatomy:
     d_k: int
 
     @classmethod
-    def of(cls, trace: Trace) -> "Anatomy":
+    def of(cls, trace: Trace) -> Anatomy:
         encoder, decoder, cross = (trace.layers(k) if k in trace.kinds else [] for k in ("encoder", "decoder", "cross"))
         layers = [*encoder, *(chain(*zip(decoder, cross, strict=False)) if cross else decoder)]
         firsts = [layer[0] for layer in layers]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import batched
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -28,7 +29,7 @@ class Sweep:
     def probability(self) -> float:
         return math.exp(self.log_probability)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each head, the one whose loss hurts most first."""
         import numpy as np
         import pandas as pd
@@ -53,8 +54,7 @@ def sweep(model: Model, text: str, progress: Callable[[int, int], object] | None
     size = max(3, BATCH_TOKENS // max(len(script.typed.ids), len(script.inputs.read)))
     wanted = script.answer
     without: dict[tuple[str, int, int], float] = {}
-    for first in range(0, len(heads), size):
-        batch = heads[first : first + size]
+    for batch in batched(heads, size, strict=False):
         sweeper = Sweeper(batch, engine.output_weight, rows)
         with watch(sweeper):
             logits = engine.logits(script.inputs, len(batch) + 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .special import BEGIN, CLS, END, FIRST_PLAIN, MASK, PAD, SENTINELS, SEP
 
-Ids = list[int]
+type Ids = list[int]
 
 HIDDEN_SHARE = 0.15
 SPAN = 2  # tokens, on average. T5 has 3, but its texts are far longer than a sentence.

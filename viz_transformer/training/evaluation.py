@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import batched
 
 import torch
 from sacrebleu.metrics.bleu import BLEU
@@ -21,8 +22,7 @@ def translate_all(module: Transformer, vocabulary: Vocabulary, texts: Sequence[s
     sources = [vocabulary.read(text, language, finish=True).ids[:limit] for text in texts]
     by_length = sorted((i for i, ids in enumerate(sources) if ids), key=lambda i: len(sources[i]))
     translations = [""] * len(texts)
-    for first in range(0, len(by_length), BATCH):
-        chosen = by_length[first : first + BATCH]
+    for chosen in batched(by_length, BATCH, strict=False):
         source = pad([sources[i] for i in chosen], device)
         start = torch.full((len(chosen), 1), START[other(language)], device=device)
         written = greedy_decode(module, source, start, END, module.config.steps_for(source.size(1)))

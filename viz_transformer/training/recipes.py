@@ -22,13 +22,13 @@ class Recipe:
         if not 1 <= self.repeat_chinese <= 100:
             raise InputError("bad_setting", flag="repeat-chinese", value=self.repeat_chinese, least=1, most=100)
 
-    def for_text_of(self, characters: int) -> "Recipe":
+    def for_text_of(self, characters: int) -> Recipe:
         """A few passes over a short text would be over before the learning rate has even warmed up."""
         batches = characters / 3 / self.settings.batch_tokens + 1
         epochs = self.settings.epochs if self.task == "translate" else max(self.settings.epochs, int(300 / batches))
         return replace(self, settings=replace(self.settings, epochs=epochs))
 
-    def but(self, **design: Any) -> "Recipe":
+    def but(self, **design: Any) -> Recipe:
         return replace(self, design={**self.design, **design})
 
 

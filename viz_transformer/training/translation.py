@@ -13,7 +13,7 @@ from .glossary import glossary
 from .learner import Learner
 from .settings import Settings
 
-Pairs = Sequence[tuple[str, str]]
+type Pairs = Sequence[tuple[str, str]]
 
 LONGEST = 48  # tokens; longer sentences are too rare to learn from, and slow
 UNMARKED = 0.15  # share of sources that lose their last mark, as typed questions often do

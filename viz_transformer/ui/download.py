@@ -16,7 +16,7 @@ from .presets import OFFERS
 
 @dataclass
 class _Download:
-    done: "Future[Path]" = field(init=False)
+    done: Future[Path] = field(init=False)
     progress: tuple[str, int, int] = ("", 0, 0)
 
 

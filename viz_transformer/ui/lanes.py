@@ -9,13 +9,11 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
 
 import psutil
 import torch
 
-Result = TypeVar("Result")
-Progress = Callable[[int, int], object]
+type Progress = Callable[[int, int], object]
 
 LOOK = 0.1  # seconds between reports of progress
 PATIENCE = 5  # seconds that a page waits for the floor, should its holder be stuck
@@ -27,10 +25,10 @@ class Lane:
     def __init__(self, yields: bool) -> None:
         self._thread = ThreadPoolExecutor(1, initializer=_yield if yields else None)
 
-    def run(self, work: Callable[[], Result], *, all_cores: bool = False) -> Result:
+    def run[Result](self, work: Callable[[], Result], *, all_cores: bool = False) -> Result:
         return self._submit(work, all_cores).result()
 
-    def follow(self, work: Callable[[Progress], Result], show: Progress, *, all_cores: bool = False) -> Result:
+    def follow[Result](self, work: Callable[[Progress], Result], show: Progress, *, all_cores: bool = False) -> Result:
         """`show` is called in the caller's thread. If it raises, as Streamlit does on a click, the work stops."""
         latest, dropped = [0, 0], threading.Event()
 
@@ -47,7 +45,7 @@ class Lane:
             future.cancel()
             dropped.set()
 
-    def _submit(self, work: Callable[[], Result], all_cores: bool) -> "Future[Result]":
+    def _submit[Result](self, work: Callable[[], Result], all_cores: bool) -> Future[Result]:
         def run() -> Result:
             # With the browser busy on another core, a small model is several times slower on two threads than on one.
             torch.set_num_threads((psutil.cpu_count(logical=False) or 1) if all_cores else 1)

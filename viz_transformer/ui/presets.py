@@ -67,7 +67,7 @@ def own_sentences(name: str) -> tuple[str, ...]:
     return BY_TASK.get(task_of(name) or "", ())
 
 
-def sentences_for(name: str, model: "Model | None") -> list[str]:
+def sentences_for(name: str, model: Model | None) -> list[str]:
     own = own_sentences(name)
     return list(dict.fromkeys([*own, *(() if own is DIGITS else SENTENCES[model.family if model else "decoder"])]))
 

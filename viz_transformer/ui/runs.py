@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import psutil
@@ -20,10 +20,8 @@ SHORT = 250  # bytes of text: about 80 Chinese characters, or 50 English words
 VISITORS_SWEEP = 64  # tokens
 _MEMORY = psutil.virtual_memory().total
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def _bounded(limit: int, size: Callable[[Any], int]) -> Callable[[Function], Function]:
+def _bounded[Function: Callable[..., Any]](limit: int, size: Callable[[Any], int]) -> Callable[[Function], Function]:
     """One entry larger than the limit is kept, alone. Visitors who ask for the same entry wait for one run."""
     entries: LRUCache[Hashable, Any] = LRUCache(limit, lambda entry: min(size(entry), limit))
     return cast(Callable[[Function], Function], cached(entries, condition=threading.Condition()))

@@ -46,7 +46,7 @@ def show(run: Run) -> None:
     st.dataframe(shown, height=min(455, 38 + 35 * len(shown)), placeholder="")
 
 
-def _worded(scores: "pd.DataFrame") -> "pd.DataFrame":
+def _worded(scores: pd.DataFrame) -> pd.DataFrame:
     """The download keeps the names that Python uses, and every digit."""
     shown = scores.drop(columns="what_if", errors="ignore").round(3)
     shown["kind"] = [words(f"short_kinds.{kind}") for kind in shown["kind"]]

@@ -10,7 +10,7 @@ from .markup import heading, note, tag
 
 CONTEXT = 6  # tokens of the output that are quoted before the one compared
 
-Candidates = Sequence[tuple[Token, float]]
+type Candidates = Sequence[tuple[Token, float]]
 
 
 def percent(chance: float) -> str:

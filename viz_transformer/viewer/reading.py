@@ -11,7 +11,7 @@ from .markup import message, tag
 NAMED_SPANS = 8
 FIRST_CHIPS, LAST_CHIPS = 80, 10  # of a long text; the heatmap's labels have the rest
 
-Words = Callable[..., str]
+type Words = Callable[..., str]
 
 
 def as_html(trace: Trace, language: str) -> str:

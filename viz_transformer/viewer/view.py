@@ -53,7 +53,7 @@ class View:
         return None if self.query is None or self.key is None else (self.query, self.key)
 
     @classmethod
-    def within(cls, trace: Trace, wish: Mapping[str, object]) -> "View":
+    def within(cls, trace: Trace, wish: Mapping[str, object]) -> View:
         """The nearest view that this trace has. Links go stale and are edited by hand, so nothing is an error."""
 
         def indices(name: str, *counts: int) -> tuple[int, ...] | None:
@@ -61,7 +61,7 @@ class View:
             if len(parts) != len(counts) or not all(part.isdecimal() and len(part) < 9 for part in parts):
                 return None
             numbers = tuple(map(int, parts))
-            return numbers if all(map(int.__lt__, numbers, counts)) else None
+            return numbers if all(map(int.__lt__, numbers, counts, strict=True)) else None
 
         def index(name: str, count: int) -> int | None:
             return (indices(name, count) or (None,))[0]

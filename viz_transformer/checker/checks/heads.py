@@ -42,7 +42,7 @@ def _split(sight: Sight, operand: Operand) -> Result:
     torn = (rows != firsts[:, :, None]).any()
     if torn and isinstance(projection, Start):  # an input may have its channels first
         return unchecked("split", "untraceable")
-    mixed = torn or (np.diff(np.sort(firsts), axis=1) == 0).any()
+    mixed = bool(torn or (np.diff(np.sort(firsts), axis=1) == 0).any())
     lead = tuple(projection.shape[:-1])
     if len(lead) == 2 and not mixed:  # a head must stay within one sentence
         mixed = all((place != place[:, :1]).any() for place in np.unravel_index(firsts % np.prod(lead), lead))

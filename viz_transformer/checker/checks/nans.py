@@ -37,7 +37,7 @@ def _picture(birth: Birth) -> Picture | None:
         return None
     shape = (-1, *(1, 1, *birth.result.shape)[-2:])
     before, after = (frozen(tensor).astype(float).reshape(shape) for tensor in (birth.given, birth.result))
-    sheet, row, column = np.argwhere(np.isnan(after))[0]
+    sheet, row, column = np.argwhere(np.isnan(after))[0].tolist()
     rows, columns = (
         np.arange(max(0, at + 1 - SHOWN), size)[:SHOWN] for at, size in zip((row, column), shape[1:], strict=True)
     )

@@ -15,7 +15,7 @@ from ..sight import Sight
 from ..subject import Run
 from ..trial import Result, Trial, passed, places, unchecked
 
-Padding = Mapping[int, Array]  # for each side, (sentence, token)
+type Padding = Mapping[int, Array]  # for each side, (sentence, token)
 
 
 def check(trial: Trial) -> Iterator[Result]:

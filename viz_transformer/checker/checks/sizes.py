@@ -13,14 +13,14 @@ from typing import Any, cast
 from torch import Tensor, nn
 
 from ...capture.building import without_weights
-from ...capture.sites import Site, users_code
+from ...capture.sites import Site, users_code, users_signature
 from ..pictures import label, pair
 from ..report import Finding
 from ..trial import Result, Trial, passed, places, unchecked
 from .parameters import parts_of
 
 SMALL = 4  # a fixed size up to this is rather a kernel or a number of classes than a width
-Form = dict[tuple[str, ...], Any]  # what a constructor built, by where it stands
+type Form = dict[tuple[str, ...], Any]  # what a constructor built, by where it stands
 
 
 def check(trial: Trial) -> Iterator[Result]:
@@ -68,7 +68,7 @@ def _never_read(cls: type) -> Iterator[Finding]:
     for step in dis.get_instructions(code):
         if "LOAD_FAST" in step.opname:
             read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    for p in list(inspect.signature(constructor).parameters.values())[1:]:
+    for p in list(users_signature(constructor).parameters.values())[1:]:
         may_be_size = p.kind is p.POSITIONAL_OR_KEYWORD and (p.default is p.empty or type(p.default) is int)
         if may_be_size and p.name not in read and "locals" not in code.co_names:
             details = {"name": p.name, "cls": cls.__name__}
@@ -77,7 +77,7 @@ def _never_read(cls: type) -> Iterator[Finding]:
 
 def _arguments(trial: Trial, part: nn.Module) -> inspect.BoundArguments | None:
     """As a script gave them. Otherwise as the module kept them, if it kept them all."""
-    signature = inspect.signature(type(part).__init__)
+    signature = users_signature(type(part).__init__)
     signature = signature.replace(parameters=list(signature.parameters.values())[1:])
     kept = {name: vars(part)[name] for name in signature.parameters if name in vars(part)}
     seen = trial.built.get(part) or trial.built.get(type(part))  # a deep copy was never built

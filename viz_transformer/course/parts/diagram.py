@@ -14,7 +14,7 @@ from ..grids import Grid
 from ..questions import among
 from ..scene import Panel, Scene, source
 
-Calls = dict[str, list[Glimpse | None]]
+type Calls = dict[str, list[Glimpse | None]]
 
 _calls: WeakKeyDictionary[Trace, Calls] = WeakKeyDictionary()
 
