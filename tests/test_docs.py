@@ -1,9 +1,11 @@
+import inspect
 import re
 import shlex
 from pathlib import Path
 
 import pytest
 
+import viz_transformer as vt
 from viz_transformer import cli
 
 ROOT = Path(__file__).parents[1]
@@ -35,3 +37,10 @@ def test_links_lead_somewhere():
     links = [(page, to) for page in PAGES for to in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8"))]
     assert links
     assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []
+
+
+@pytest.mark.parametrize("name", vt.__all__)
+def test_jupyter_can_show_each_public_signature(name):
+    public = getattr(vt, name)
+    functions = [public, *(method for _, method in inspect.getmembers(public, inspect.isfunction))]
+    assert all(str(inspect.signature(function)).startswith("(") for function in functions)

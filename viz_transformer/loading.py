@@ -33,7 +33,7 @@ def _samples() -> list[str]:
     return [*(name for name in _LADDER if name in found), *sorted(found.difference(_LADDER))]
 
 
-def load(name: str | os.PathLike[str], *, download: bool = True) -> Model:
+def load(name: str | os.PathLike[str], *, download: bool = True) -> "Model":
     """Open a sample, a model folder, a model saved from the lab, or a Hugging Face id."""
     is_sample = name in samples()  # a Path is always a folder, whatever it is called
     name = os.fspath(name)
@@ -60,7 +60,9 @@ def load(name: str | os.PathLike[str], *, download: bool = True) -> Model:
     return ready(read_folder(folder))
 
 
-def sweep(model: Model, text: str, *, progress: Callable[[int, int], object] | None = None, **options: Any) -> Sweep:
+def sweep(
+    model: "Model", text: str, *, progress: Callable[[int, int], object] | None = None, **options: Any
+) -> "Sweep":
     """Turn off each head in turn, and score the model's output again. `options` are those of `model.trace`.
 
     `progress(done, total)` is called after each batch. If it returns False, the heads so far are the result.

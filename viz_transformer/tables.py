@@ -57,7 +57,7 @@ def matrices(head: Head) -> list[str]:
     return list(_matrices(head))
 
 
-def table(head: Head, matrix: str = "weights") -> pd.DataFrame:
+def table(head: Head, matrix: str = "weights") -> "pd.DataFrame":
     """One matrix, with its tokens as labels."""
     known = _matrices(head)
     if matrix not in known:
@@ -71,7 +71,7 @@ def table(head: Head, matrix: str = "weights") -> pd.DataFrame:
 
 def labelled(
     head: Head, numbers: Array, rows: Sequence[str], columns: Sequence[str], axes: tuple[str, str]
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The corner cell says so if the run was altered."""
     import pandas as pd
 
@@ -80,13 +80,13 @@ def labelled(
     return frame.rename_axis(index=corner, columns=axes[1])
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: "pd.DataFrame") -> bytes:
     """Excel needs the byte-order mark to read Chinese, and would take `-inf` for a formula."""
     cells = frame.astype(str).replace("-inf", "−∞")
     return cells.to_csv(lineterminator="\r\n").encode("utf-8-sig")
 
 
-def tidy(heads: Sequence[Head]) -> pd.DataFrame:
+def tidy(heads: Sequence[Head]) -> "pd.DataFrame":
     """A row for each head, query and key."""
     import pandas as pd
 

@@ -107,7 +107,7 @@ class Trace:
 
     # Ways out. Each imports its own machinery, which a trace does not otherwise need.
 
-    def to_frame(self, **selection: Any) -> pd.DataFrame:
+    def to_frame(self, **selection: Any) -> "pd.DataFrame":
         """A row for each head, query and key. Takes the arguments of `select`."""
         from .tables import tidy
 

@@ -83,7 +83,7 @@ class Comparison:
         key: Token | None = None,
         against: Token | None = None,
         kind: str | None = None,
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """With no tokens, by the share of a row's weight that moves. With them, by how much the weight from
         `query` to `key` changes, less that to `against`."""
         changes = self.changes(query, key, against, kind)

@@ -34,7 +34,7 @@ class AttentionMap:
     by_token: Array = field(repr=False)  # before anything was merged or hidden
     parts: Mapping[str, Array] = field(repr=False)  # what `by_token` was made from
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         from ..tables import labelled
 
         return labelled(self.head, self.values, self.query_tokens, self.key_tokens, ("query", "key"))

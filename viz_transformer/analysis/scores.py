@@ -41,13 +41,13 @@ def labels(scores: dict[str, Array]) -> list[str]:
     return np.select([scores[name] >= least for name, least in LABELS.items()], list(LABELS), "").tolist()
 
 
-def head_scores(trace: Trace, repeats: Trace | None = None) -> pd.DataFrame:
+def head_scores(trace: Trace, repeats: Trace | None = None) -> "pd.DataFrame":
     """A row for each head. `repeats`, such as `model.repeats`, is the run to score duplicate and induction on."""
     scores = pattern_scores(trace, repeats)
     return by_head(trace.heads(), **scores, label=labels(scores))
 
 
-def linking_heads(trace: Trace, query: int | str, key: int | str, kind: str | None = None) -> pd.DataFrame:
+def linking_heads(trace: Trace, query: int | str, key: int | str, kind: str | None = None) -> "pd.DataFrame":
     """The heads by their weight from one token to another, strongest first. A token is a position or a label."""
     heads = trace.heads(trace.one_kind(kind))
     cell = heads[0].queries.position(query), heads[0].keys.position(key)
@@ -56,7 +56,7 @@ def linking_heads(trace: Trace, query: int | str, key: int | str, kind: str | No
     )
 
 
-def by_head(heads: Sequence[Head], **columns: object) -> pd.DataFrame:
+def by_head(heads: Sequence[Head], **columns: object) -> "pd.DataFrame":
     import pandas as pd
 
     places = {name: [getattr(head, name) for head in heads] for name in ("kind", "layer", "head")}

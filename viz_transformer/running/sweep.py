@@ -29,7 +29,7 @@ class Sweep:
     def probability(self) -> float:
         return math.exp(self.log_probability)
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """A row for each head, the one whose loss hurts most first."""
         import numpy as np
         import pandas as pd
