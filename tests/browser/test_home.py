@@ -36,6 +36,21 @@ def test_a_preset_and_a_forced_translation(visit):
     assert "target" not in link_of(page, text="狗追猫")
 
 
+def test_a_links_translation_is_in_its_box_when_that_is_opened_later(visit):
+    page = visit(text="狗追猫", target="I hate dogs.")
+    for text, tab in (("Masks", "masks"), ("Positions", "positions")):
+        page.get_by_role("radio", name=text).click()
+        assert link_of(page, tab=tab)["target"] == "I hate dogs."
+        page.get_by_role("button", name="Your translation").click()
+        expect(page.locator(".st-key-target input")).to_have_value("I hate dogs.")
+        page.keyboard.press("Escape")
+
+    page.get_by_role("button", name="Your translation").click()
+    page.locator(".st-key-target input").fill("I like dogs.")
+    page.get_by_test_id("translation").click()  # leaving the box counts as Enter
+    expect(page.get_by_test_id("translation")).to_have_text("I like dogs.")
+
+
 def test_it_starts_in_the_browsers_language_and_keeps_the_sentence(visit):
     page = visit(locale="zh-CN", text="狗追猫")
     expect(page.get_by_test_id("arithmetic")).to_contain_text("逐步演示")

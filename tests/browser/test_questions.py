@@ -1,5 +1,7 @@
 """Finding heads, derived maps, comparing, what-ifs and findings, on the page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -80,8 +82,11 @@ def test_a_what_if_reruns_the_model_for_this_visitor_alone_and_is_marked(visit):
     for cell in ("2,4", "0,1"):
         page.locator(f"[data-grid=Cross-attention] [data-cell='{cell}']").click()
     page.get_by_role("button", name="Block a query").click()
+    boxes = page.get_by_test_id("stPopoverBody").get_by_role("combobox")
+    expect(boxes.first).to_have_value("Cross-attention")
+    expect(boxes.nth(1)).to_have_value(re.compile(r"^\[6\]"))
     page.get_by_role("button", name="Block in every head").click()
-    link = link_of(page, **{"if-positions": "off", "if-off": "cross.0.1,cross.2.4"})
+    link = link_of(page, **{"if-positions": "off", "if-off": "cross.0.1,cross.2.4", "if-blocked": "cross.*.*.6.0"})
     expect(page.get_by_test_id("altered")).to_contain_text("blocked: cross (*, *)")
 
     again = visit(**link | {"tab": "attention"})

@@ -126,7 +126,8 @@ def _options(model: Model | None) -> None:
     names = model.options if model else ()
     chosen = options_for(model) if model else {}
     label = words(f"home.{names[0]}_button" if names else "home.target_button")
-    with st.popover(label, type="primary" if chosen else "secondary", key="options", disabled=not names):
+
+    def fill() -> None:
         for name in names:
             bound = link.bound(
                 name,
@@ -137,6 +138,8 @@ def _options(model: Model | None) -> None:
                 st.number_input(words("home.generate"), 0, model.max_tokens, None, 5, width=460, **bound)
             else:
                 st.text_input(words(f"home.{name}"), autocomplete="off", width=460, **bound)
+
+    link.popover("options", label, fill, lit=bool(chosen), disabled=not names)
 
 
 def _model_label(name: str) -> str:

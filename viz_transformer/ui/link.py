@@ -78,6 +78,13 @@ def labelled(
     return arguments | {"options": labels, "format_func": labels.__getitem__}
 
 
+def popover(name: str, label: str, fill: Callable[[], None], *, lit: bool, **more: Any) -> None:
+    """Filled only while it is open. A closed one's widgets miss their values, and would open on their defaults."""
+    with (box := st.popover(label, type="primary" if lit else "secondary", key=name, on_change=change, **more)):
+        if box.open:
+            fill()
+
+
 def choice(name: str, options: tuple[str, ...]) -> str:
     """The link's value if it is one of the options, or else the first option."""
     return values()[name] if values().get(name) in options else options[0]

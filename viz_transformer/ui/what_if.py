@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -24,7 +25,8 @@ def show(run: Run) -> None:
     left, middle, right = st.columns([27, 29, 44], gap="small")
     with left, st.container(key="switches", gap="xsmall"):
         _switches(run)
-        _blocking(run.what_if, after)
+        blocking = partial(_blocking, run.what_if, after)
+        link.popover("block", words("what_if.block"), blocking, lit=bool(run.what_if.blocked), width="stretch")
         st.button(words("what_if.reset"), on_click=link.change, kwargs=switches.NONE, disabled=not run.what_if)
     middle.html(outcome.as_html(before, after, link.values()["lang"]))
     with right, st.container(key="heads", gap="xsmall"):
@@ -83,20 +85,17 @@ def _blocking(what_if: WhatIf, trace: Trace) -> None:
     view = plain_view(trace)
     head = view.of(trace)
     query, key = view.pinned or (len(head.q) - 1, 0)
-    with st.popover(words("what_if.block"), width="stretch", type="primary" if what_if.blocked else "secondary"):
-        if len(trace.kinds) > 1:
-            kinds = {kind: words(f"kinds.{kind}") for kind in trace.kinds}
-            st.selectbox(words("tables.kind"), **link.labelled("kind", view.kind, kinds))
-        for name, at, labels in (("query", query, head.queries.row_labels), ("key", key, head.key_tokens)):
-            pin = lambda new, name=name: link.change(**{"query": query, "key": key, name: new})  # noqa: E731
-            st.selectbox(
-                words(f"viewer.{name}_axis"), **link.labelled(name, at, dict(enumerate(numbered(labels))), pin)
-            )
-        for name, (layer, number) in {"everywhere": (None, None), "in_head": (view.layer, view.head)}.items():
-            blocked = [*what_if.blocked, (view.kind, layer, number, query, key)]
-            label = words(f"what_if.block_{name}", layer=view.layer, head=view.head)
-            st.button(label, key=f"block_{name}", on_click=_set, kwargs={"blocked": blocked})
-        st.button(words("what_if.unblock"), on_click=_set, kwargs={"blocked": ()}, disabled=not what_if.blocked)
+    if len(trace.kinds) > 1:
+        kinds = {kind: words(f"kinds.{kind}") for kind in trace.kinds}
+        st.selectbox(words("tables.kind"), **link.labelled("kind", view.kind, kinds))
+    for name, at, labels in (("query", query, head.queries.row_labels), ("key", key, head.key_tokens)):
+        pin = lambda new, name=name: link.change(**{"query": query, "key": key, name: new})  # noqa: E731
+        st.selectbox(words(f"viewer.{name}_axis"), **link.labelled(name, at, dict(enumerate(numbered(labels))), pin))
+    for name, (layer, number) in {"everywhere": (None, None), "in_head": (view.layer, view.head)}.items():
+        blocked = [*what_if.blocked, (view.kind, layer, number, query, key)]
+        label = words(f"what_if.block_{name}", layer=view.layer, head=view.head)
+        st.button(label, key=f"block_{name}", on_click=_set, kwargs={"blocked": blocked})
+    st.button(words("what_if.unblock"), on_click=_set, kwargs={"blocked": ()}, disabled=not what_if.blocked)
 
 
 def _toggled(what_if: WhatIf, changes: Mapping[str, str | None]) -> None:

@@ -22,15 +22,14 @@ export class Grid {
     this.node = el("figure", { class: kind, "data-grid": name, style: `--side: calc(var(--room, 12em) / ${Math.max(texts.length, texts[0].length, 9)})` }, caption, el("table", {}, heading, body), this.message);
   }
 
-  cell({ name, edit, toggle }, r, c) {
+  cell({ edit, toggle }, r, c) {
     const point = () => this.board.point(this, r, c);
     const common = { "data-cell": `${r},${c}`, onpointerenter: point, onfocus: point };
-    const label = { "aria-label": `${name} [${r}, ${c}]` };
-    if (toggle) return el("button", { ...common, ...label, type: "button", onclick: () => this.toggle(`${r},${c}`) });
+    if (toggle) return el("button", { ...common, type: "button", onclick: () => this.toggle(`${r},${c}`) });
     if (!edit) return el("span", common);
     const onfocus = (event) => (event.target.select(), point());
     const typing = { onchange: () => this.edited(), onpaste: (event) => this.paste(event, r, c), onfocus };
-    return el("input", { ...common, ...label, ...typing, inputmode: "decimal", autocomplete: "off", maxlength: LONGEST });
+    return el("input", { ...common, ...typing, inputmode: "decimal", autocomplete: "off", maxlength: LONGEST });
   }
 
   update(panel) {
@@ -40,6 +39,7 @@ export class Grid {
     this.each((cell, r, c) => {
       if (!panel.edit) cell.textContent = texts[r][c];
       else if (cell !== document.activeElement) cell.value = texts[r][c];
+      if (panel.edit || panel.toggle) cell.ariaLabel = `${panel.name} [${r}, ${c}] ${cell.textContent}`.trim();
       const scaled = look === "weights" || look === "signed";
       cell.style.cssText = tints ? `--tint: var(--token-${tints[r][c] % 4})` : scaled ? `--heat: ${Math.abs(heat[r][c])}` : "";
       cell.className = [
