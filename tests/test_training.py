@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import viz_transformer as vt
 from viz_transformer.cli import main
-from viz_transformer.text.objectives import shifted
-from viz_transformer.training import run
+from viz_transformer.model import Config
+from viz_transformer.text.objectives import next_token, shifted
+from viz_transformer.training import learner, run
 from viz_transformer.training.batches import batches
 from viz_transformer.training.evaluation import bleu
 from viz_transformer.training.glossary import glossary
@@ -128,3 +129,13 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
 
 def test_bleu_ignores_case_and_letter_width():
     assert bleu(["我有ａ只猫,你呢?"], ["我有A只猫，你呢？"], "zh") == pytest.approx(100)
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, native):
+    monkeypatch.setattr(learner, "has_bfloat16", lambda device: native)
+    pupil = learner.Learner(Config(20, 8, 2, 0, 1, 16), torch.device("cpu"), 0)
+    with torch.profiler.profile(record_shapes=True) as profile:
+        pupil.step([next_token([9, 10, 11])], 0.01, 1)
+    products = [event for event in profile.events() if event.name in ("aten::mm", "aten::addmm")]
+    assert {"BFloat16" in event.input_dtypes[0] for event in products} == {native}

@@ -1,6 +1,7 @@
 """A model with its optimisers: one step of learning, and the state that resuming needs."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from ..model import Config, Transformer
 from ..text.objectives import Example
 from ..text.special import PAD
 from .batches import tensors
-from .speed import quicken
+from .speed import NoBfloat16, has_bfloat16, quicken
 
 ROWS = 512  # of logits at a time, which keeps them inside the processor's cache
 
@@ -28,6 +29,7 @@ def token_losses(module: Transformer, batch: Sequence[Example], smoothing: float
 class Learner:
     def __init__(self, config: Config, device: torch.device, smoothing: float) -> None:
         self.device, self._smoothing = device, smoothing
+        self._bfloat16 = has_bfloat16(device)
         self.module = Transformer(config).to(device)
         quicken(self.module)
         # A running mean of the weights does better than the latest, noisy ones.
@@ -47,12 +49,7 @@ class Learner:
         return self._average.module
 
     def half_precision(self) -> torch.autocast:
-        """bfloat16 where the hardware has it; emulated, it is far slower than float32."""
-        if self.device.type == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        else:
-            native = self.device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=native)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def step(self, batch: Sequence[Example], learning_rate: float, warm_up: int) -> float:
         with self.half_precision():
@@ -62,7 +59,8 @@ class Learner:
         self._steps += 1
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = learning_rate * min(1, self._steps / warm_up)
-            optimiser.step()
+            with nullcontext() if self._bfloat16 else NoBfloat16():
+                optimiser.step()
             optimiser.zero_grad()
         if self._steps % 4 == 0 or self._steps < warm_up:
             self._average.update_parameters(self.module)
