@@ -10,7 +10,7 @@ from .altering import WeightChanger
 from .flows import Flow
 from .following import name_of
 
-_ONE_DNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+_ONE_DNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 class Sweeper(WeightChanger):
@@ -63,7 +63,7 @@ class Sweeper(WeightChanger):
 
 
 def _linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """torch's default library uses half of an AMD processor's width. oneDNN, which it also carries, uses all."""
+    """torch's default library uses half of the width of AMD's AVX-512. oneDNN, which it also carries, uses all."""
     if _ONE_DNN and x.numel() and weight.ndim == 2:
         return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
     return torch.nn.functional.linear(x, weight, bias)
