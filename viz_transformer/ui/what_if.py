@@ -85,17 +85,20 @@ def _blocking(what_if: WhatIf, trace: Trace) -> None:
     view = plain_view(trace)
     head = view.of(trace)
     query, key = view.pinned or (len(head.q) - 1, 0)
+    box = st.container(horizontal=True, width=290, gap="xsmall")  # fits a projector, and leaves the result in sight
     if len(trace.kinds) > 1:
         kinds = {kind: words(f"kinds.{kind}") for kind in trace.kinds}
-        st.selectbox(words("tables.kind"), **link.labelled("kind", view.kind, kinds))
+        box.selectbox(words("tables.kind"), width=290, **link.labelled("kind", view.kind, kinds))
     for name, at, labels in (("query", query, head.queries.row_labels), ("key", key, head.key_tokens)):
         pin = lambda new, name=name: link.change(**{"query": query, "key": key, name: new})  # noqa: E731
-        st.selectbox(words(f"viewer.{name}_axis"), **link.labelled(name, at, dict(enumerate(numbered(labels))), pin))
+        box.selectbox(
+            words(f"viewer.{name}_axis"), width=138, **link.labelled(name, at, dict(enumerate(numbered(labels))), pin)
+        )
     for name, (layer, number) in {"everywhere": (None, None), "in_head": (view.layer, view.head)}.items():
         blocked = [*what_if.blocked, (view.kind, layer, number, query, key)]
         label = words(f"what_if.block_{name}", layer=view.layer, head=view.head)
-        st.button(label, key=f"block_{name}", on_click=_set, kwargs={"blocked": blocked})
-    st.button(words("what_if.unblock"), on_click=_set, kwargs={"blocked": ()}, disabled=not what_if.blocked)
+        box.button(label, key=f"block_{name}", on_click=_set, kwargs={"blocked": blocked})
+    box.button(words("what_if.unblock"), on_click=_set, kwargs={"blocked": ()}, disabled=not what_if.blocked)
 
 
 def _toggled(what_if: WhatIf, changes: Mapping[str, str | None]) -> None:
